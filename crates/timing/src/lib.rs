@@ -1,0 +1,1 @@
+//! Per-worker phase timing for garbage collectors: tables, the log and the dump.
