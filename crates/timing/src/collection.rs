@@ -1,0 +1,92 @@
+//! The record of one finished collection.
+
+use std::time::Duration;
+
+use crate::{ByteSize, PhaseTimes};
+
+/// All that is known about one finished collection.
+///
+/// ```
+/// use std::{sync::Arc, time::{Duration, Instant}};
+/// use gclab_timing::{ByteSize, Collection, Level, PhaseTimes, PhaseTree};
+///
+/// let phases = PhaseTimes::new(Arc::new(PhaseTree::new("Young")), 1, Instant::now());
+/// let collection = Collection {
+///     before: ByteSize::mib(41),
+///     after: ByteSize::mib(12),
+///     capacity: ByteSize::mib(192),
+///     ..Collection::new(7, "Allocation Failure", Duration::from_micros(1912), phases)
+/// };
+/// assert_eq!(
+///     collection.log_text(Level::Info),
+///     "GC(7) Pause Young (Allocation Failure) 41M->12M(192M) 1.912ms\n",
+/// );
+/// ```
+#[derive(Debug)]
+pub struct Collection {
+    /// Its number among the heap's collections.
+    pub id: u64,
+    /// Why it ran, such as "Allocation Failure".
+    pub cause: &'static str,
+    /// When it started, since the heap was created.
+    pub at: Duration,
+    /// From the request to stop until the mutators may go on, less `verification`.
+    pub pause: Duration,
+    /// The time spent verifying the heap, if that was done. It is in no pause figure.
+    pub verification: Option<Duration>,
+    /// The processor time of all the threads that worked on it.
+    pub cpu: Duration,
+    /// The memory in use at its start.
+    pub before: ByteSize,
+    /// The memory in use at its end.
+    pub after: ByteSize,
+    /// The size of the heap at its end.
+    pub capacity: ByteSize,
+    /// The objects in the heap at its start.
+    pub objects_before: u64,
+    /// The objects in the heap at its end.
+    pub objects_after: u64,
+    /// What it found alive in the part of the heap that it collected.
+    pub survived: ByteSize,
+    /// What it moved to the old generation.
+    pub promoted: ByteSize,
+    /// Where the pause went.
+    pub phases: PhaseTimes,
+}
+
+impl Collection {
+    /// A collection whose other figures are all zero.
+    pub fn new(id: u64, cause: &'static str, pause: Duration, phases: PhaseTimes) -> Collection {
+        Collection {
+            id,
+            cause,
+            at: Duration::ZERO,
+            pause,
+            verification: None,
+            cpu: Duration::ZERO,
+            before: ByteSize::ZERO,
+            after: ByteSize::ZERO,
+            capacity: ByteSize::ZERO,
+            objects_before: 0,
+            objects_after: 0,
+            survived: ByteSize::ZERO,
+            promoted: ByteSize::ZERO,
+            phases,
+        }
+    }
+
+    /// The kind of collection, such as "Young".
+    pub fn kind(&self) -> &'static str {
+        self.phases.tree().kind()
+    }
+
+    /// The memory that it freed: zero if it left more in use than it found.
+    pub fn freed(&self) -> ByteSize {
+        self.before.saturating_sub(self.after)
+    }
+
+    /// The objects that it freed.
+    pub fn freed_objects(&self) -> u64 {
+        self.objects_before.saturating_sub(self.objects_after)
+    }
+}

@@ -1,0 +1,175 @@
+//! The log of one collection, in the form of G1's.
+
+use std::fmt;
+use std::iter::successors;
+use std::time::Duration;
+
+use log::Level;
+
+use crate::rows::{Content, Reading, Row, Spread};
+use crate::units::millis;
+use crate::{Collection, Phase, Target};
+
+const SUMMARY_TARGET: &str = "gc";
+const WORKER_TARGET: &str = "gc::phases::task";
+
+/// One line of a collection's log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LogLine {
+    /// The least detailed level at which it prints.
+    pub level: Level,
+    /// `gc`, `gc::phases`, `gc::phases::ref` or `gc::phases::task`.
+    pub target: &'static str,
+    /// The line, from `GC(n)` on.
+    pub text: String,
+}
+
+impl fmt::Display for LogLine {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+impl Collection {
+    /// Writes the collection to the `log` crate: one line at `Info`, the phases and their counters
+    /// at `Debug`, and each worker's values at `Trace`. Only lines that will print are formatted.
+    pub fn log(&self) {
+        if log::max_level() < Level::Info {
+            return;
+        }
+        for line in self.lines(|target, level| log::log_enabled!(target: target, level)) {
+            log::log!(target: line.target, line.level, "{}", line.text);
+        }
+    }
+
+    /// The lines that [`log`](Self::log) writes when every target is at `level`.
+    pub fn log_lines(&self, level: Level) -> Vec<LogLine> {
+        self.lines(|_, line_level| line_level <= level)
+    }
+
+    /// The same as text, with a newline after each line.
+    pub fn log_text(&self, level: Level) -> String {
+        self.log_lines(level).into_iter().map(|line| line.text + "\n").collect()
+    }
+
+    fn lines(&self, enabled: impl Fn(&str, Level) -> bool) -> Vec<LogLine> {
+        let reading = Reading::new(&self.phases, self.pause);
+        let mut printer = Printer { collection: self, reading, enabled, lines: Vec::new() };
+        printer.print_summary();
+        for row in self.phases.tree().rows() {
+            printer.print_row(&row);
+        }
+        printer.print_verification();
+        printer.lines
+    }
+}
+
+struct Printer<'a, F> {
+    collection: &'a Collection,
+    reading: Reading<'a>,
+    enabled: F,
+    lines: Vec<LogLine>,
+}
+
+impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
+    fn print_summary(&mut self) {
+        if !(self.enabled)(SUMMARY_TARGET, Level::Info) {
+            return;
+        }
+        let Collection { cause, before, after, capacity, pause, .. } = *self.collection;
+        let [before, after, capacity] = [before, after, capacity].map(|size| size.compact());
+        let (kind, pause) = (self.collection.kind(), millis(pause));
+        let text = format!("Pause {kind} ({cause}) {before}->{after}({capacity}) {pause:.3}ms");
+        self.push(SUMMARY_TARGET, Level::Info, 0, &text);
+    }
+
+    fn print_row(&mut self, row: &Row) {
+        let (target, level) = self.destination(row);
+        let is_inner_other = row.content == Content::Other && row.phase != Phase::PAUSE;
+        if is_inner_other || !(self.enabled)(target, level) {
+            return;
+        }
+        let indent = 2 * (row.depth + 1);
+        let Some(spread) = self.reading.spread(row) else {
+            if self.is_skipped(row) {
+                self.push(target, level, indent, &format!("{}: skipped", row.name));
+            }
+            return;
+        };
+
+        let workers = self.collection.phases.workers();
+        if row.section.is_none() || workers == 1 {
+            let (value, unit) = (number(row, spread.sum), if is_count(row) { "" } else { "ms" });
+            return self.push(target, level, indent, &format!("{}: {value}{unit}", row.name));
+        }
+        let label = format!("{}{}: ", row.name, if is_count(row) { "" } else { " (ms)" });
+        self.push(target, level, indent, &format!("{label}{}", statistics(row, spread)));
+        if (self.enabled)(WORKER_TARGET, Level::Trace) {
+            let values = (0..workers).map(|worker| self.reading.value(row, worker));
+            let values: Vec<_> = values.map(|v| v.map_or("-".into(), |v| number(row, v))).collect();
+            let indent = indent + label.chars().count();
+            self.push(WORKER_TARGET, Level::Trace, indent, &values.join("  "));
+        }
+    }
+
+    fn print_verification(&mut self) {
+        let target = Target::Phases.name();
+        if let Some(time) = self.collection.verification
+            && (self.enabled)(target, Level::Debug)
+        {
+            let text = format!("Verification (not in the pause): {:.3}ms", millis(time));
+            self.push(target, Level::Debug, 0, &text);
+        }
+    }
+
+    /// Whether a row without a value says so. Under a phase that did not run, nothing more does.
+    fn is_skipped(&self, row: &Row) -> bool {
+        let node = self.collection.phases.tree().node(row.phase);
+        let parent_ran = node.parent.is_some_and(|parent| self.reading.ran(parent));
+        row.content == Content::Time && !node.optional && parent_ran
+    }
+
+    fn destination(&self, row: &Row) -> (&'static str, Level) {
+        let tree = self.collection.phases.tree();
+        let ancestry = || successors(Some(row.phase), |&phase| tree.parent(phase));
+        let target = ancestry().find_map(|phase| tree.node(phase).target).unwrap_or(Target::Phases);
+        let declared = ancestry().filter(|&phase| phase != Phase::PAUSE);
+        let level = declared.map(|phase| tree.node(phase).level).max().unwrap_or(Level::Debug);
+        let least = match row.content {
+            Content::Time | Content::Count(_) => Level::Info,
+            _ => Level::Debug,
+        };
+        (target.name(), level.max(least))
+    }
+
+    fn push(&mut self, target: &'static str, level: Level, indent: usize, text: &str) {
+        let text = format!("GC({}) {:indent$}{text}", self.collection.id, "");
+        self.lines.push(LogLine { level, target, text });
+    }
+}
+
+fn is_count(row: &Row) -> bool {
+    matches!(row.content, Content::Count(_))
+}
+
+fn number(row: &Row, value: u64) -> String {
+    if is_count(row) {
+        value.to_string()
+    } else {
+        format!("{:.3}", millis(Duration::from_nanos(value)))
+    }
+}
+
+fn statistics(row: &Row, Spread { min, max, sum, workers }: Spread) -> String {
+    let average = if is_count(row) {
+        format!("{:.1}", sum as f64 / workers as f64)
+    } else {
+        number(row, sum / workers)
+    };
+    let sum = match row.content {
+        Content::Moment(_) => String::new(),
+        _ => format!(" Sum: {},", number(row, sum)),
+    };
+    let [min, max, diff] = [min, max, max - min].map(|value| number(row, value));
+    format!("Min: {min}, Avg: {average}, Max: {max}, Diff: {diff},{sum} Workers: {workers}")
+}
