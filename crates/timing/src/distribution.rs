@@ -10,7 +10,7 @@ use crate::units::{as_millis, mean, nanos};
 /// Good to 1%, for 1 KiB of histogram for each doubling of the longest sample.
 const SIGNIFICANT_FIGURES: u8 = 2;
 
-/// A histogram holds longer samples as this many nanoseconds (13 days), which caps it at 44 KiB.
+/// A histogram holds longer samples as this many nanoseconds (13 days), which caps it at 45 KiB.
 const LONGEST_SAMPLE: u64 = 1 << 50;
 
 /// A summary of some durations. Every field is zero if there were none.
@@ -87,4 +87,32 @@ impl Samples {
 
 fn insert(histogram: &mut Histogram<u64>, sample: Duration) {
     histogram.record(nanos(sample).min(LONGEST_SAMPLE)).expect("the histogram grows to fit");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn histogram_bytes(samples: &Samples) -> usize {
+        samples.histogram.as_ref().map_or(0, |histogram| histogram.distinct_values() * 8)
+    }
+
+    #[test]
+    fn one_sample_needs_no_histogram() {
+        let mut samples = Samples::default();
+        samples.record(Duration::from_millis(5));
+        assert_eq!(histogram_bytes(&samples), 0);
+        assert_eq!(samples.distribution().p50, Duration::from_millis(5));
+    }
+
+    #[test]
+    fn memory_is_bounded_whatever_the_number_and_length_of_samples() {
+        let mut samples = Samples::default();
+        (0..1_000_000).for_each(|nanos| samples.record(Duration::from_nanos(nanos)));
+        assert!(histogram_bytes(&samples) <= 16 << 10);
+        (0..64).for_each(|power| samples.record(Duration::from_nanos(1 << power)));
+        samples.record(Duration::MAX);
+        assert!(histogram_bytes(&samples) <= 45 << 10);
+        assert_eq!(samples.distribution().max, Duration::MAX);
+    }
 }

@@ -32,7 +32,7 @@ impl fmt::Display for LogLine {
 
 impl Collection {
     /// Writes the collection to the `log` crate: one line at `Info`, the phases and their counters
-    /// at `Debug`, and each worker's values at `Trace`. Only lines that will print are formatted.
+    /// at `Debug`, and each worker's values at `Trace`. With logging off it does nothing.
     pub fn log(&self) {
         if log::max_level() < Level::Info {
             return;
@@ -73,9 +73,6 @@ struct Printer<'a, F> {
 
 impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
     fn print_summary(&mut self) {
-        if !(self.enabled)(SUMMARY_TARGET, Level::Info) {
-            return;
-        }
         let Collection { cause, before, after, capacity, pause, .. } = *self.collection;
         let [before, after, capacity] = [before, after, capacity].map(|size| size.compact());
         let (kind, pause) = (self.collection.kind(), millis(pause));
@@ -85,8 +82,11 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
 
     fn print_row(&mut self, row: &Row) {
         let (target, level) = self.destination(row);
+        let (row_enabled, workers_enabled) =
+            ((self.enabled)(target, level), (self.enabled)(WORKER_TARGET, Level::Trace));
+        // As in G1, only the pause and the workers have an Other. The dump shows the rest.
         let is_inner_other = row.content == Content::Other && row.phase != Phase::PAUSE;
-        if is_inner_other || !(self.enabled)(target, level) {
+        if is_inner_other || !(row_enabled || workers_enabled) {
             return;
         }
         let indent = 2 * (row.depth + 1);
@@ -104,7 +104,7 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
         }
         let label = format!("{}{}: ", row.name, if is_count(row) { "" } else { " (ms)" });
         self.push(target, level, indent, &format!("{label}{}", statistics(row, spread)));
-        if (self.enabled)(WORKER_TARGET, Level::Trace) {
+        if workers_enabled {
             let values = (0..workers).map(|worker| self.reading.value(row, worker));
             let values: Vec<_> = values.map(|v| v.map_or("-".into(), |v| number(row, v))).collect();
             let indent = indent + label.chars().count();
@@ -113,12 +113,9 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
     }
 
     fn print_verification(&mut self) {
-        let target = Target::Phases.name();
-        if let Some(time) = self.collection.verification
-            && (self.enabled)(target, Level::Debug)
-        {
+        if let Some(time) = self.collection.verification {
             let text = format!("Verification (not in the pause): {:.3}ms", millis(time));
-            self.push(target, Level::Debug, 0, &text);
+            self.push(Target::Phases.name(), Level::Debug, 0, &text);
         }
     }
 
@@ -143,6 +140,9 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
     }
 
     fn push(&mut self, target: &'static str, level: Level, indent: usize, text: &str) {
+        if !(self.enabled)(target, level) {
+            return;
+        }
         let text = format!("GC({}) {:indent$}{text}", self.collection.id, "");
         self.lines.push(LogLine { level, target, text });
     }

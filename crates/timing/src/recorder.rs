@@ -177,3 +177,25 @@ impl OpenWindow {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{PhaseTimes, PhaseTree};
+
+    #[test]
+    fn nothing_is_kept_for_each_collection_even_if_its_tree_is_declared_afresh() {
+        let mut recorder = Recorder::new(Instant::now());
+        for id in 0..10_000 {
+            let phases = PhaseTimes::new(Arc::new(PhaseTree::new("Full")), 1, Instant::now());
+            recorder.record_stop(&[Collection::new(
+                id,
+                "Stress",
+                Duration::from_nanos(id),
+                phases,
+            )]);
+        }
+        assert_eq!(recorder.window.kinds.len(), 1);
+        assert_eq!(recorder.window.causes, [("Stress", 10_000)]);
+    }
+}

@@ -196,7 +196,7 @@ pub struct PhaseSummary {
     #[serde(rename = "all_workers_ms", serialize_with = "as_millis")]
     pub all_workers: Duration,
     /// The slowest worker's time over the mean, each summed over the collections in which several
-    /// workers entered the section. It is 1 if they shared evenly, and `n` if one of `n` did it all.
+    /// workers entered the section. An even split gives 1, and one of `n` doing it all gives `n`.
     pub imbalance: Option<f64>,
     /// The phase's counters that were ever set.
     pub counters: Vec<CounterSummary>,

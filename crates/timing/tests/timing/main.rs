@@ -1,0 +1,12 @@
+//! The crate as a collector and a runtime use it. Times are written in, never measured, unless a
+//! test holds for any measurement.
+
+mod dump;
+mod fixture;
+mod json;
+mod log_text;
+mod size;
+mod statistics;
+mod table;
+mod verify;
+mod windows;
