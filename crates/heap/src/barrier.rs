@@ -1,0 +1,52 @@
+//! The write barrier, from the collector's side.
+
+use crate::{Address, Header, Slot};
+
+/// Which stores into slots call the collector's [`Barrier`]. The mutator's inlined test is the
+/// same in each case: one mask against the header of the object that it writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Watch {
+    /// None.
+    Nothing = 0,
+    /// Stores into objects whose header [is watched](Header::is_watched).
+    Flagged = Header::WATCHED,
+    /// All, except those that initialise a new record.
+    Everything = Header::PRESENT,
+}
+
+impl Watch {
+    /// Whether a store into an object with this header calls the barrier.
+    #[inline(always)]
+    pub fn traps(self, header: Header) -> bool {
+        header.0 & self as u32 != 0
+    }
+}
+
+/// A store that is about to happen.
+#[derive(Clone, Copy, Debug)]
+pub struct Store {
+    /// The object written to.
+    pub object: Address,
+    /// The slot written to.
+    pub slot: Address,
+    /// What the slot holds now.
+    pub old: Slot,
+    /// What it will hold.
+    pub new: Slot,
+}
+
+/// A barrier's note to the next pause, which finds it in [`Pause::log`](crate::Pause::log).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LogEntry {
+    /// The object that the note is about.
+    pub object: Address,
+    /// The slot that it is about, or null for the whole object.
+    pub slot: Address,
+}
+
+/// The write barrier's slow path. Mutators call it, several at once, without taking any lock.
+pub trait Barrier: Send + Sync {
+    /// Sees a store before it happens. `log` is the calling mutator's own buffer.
+    fn before_store(&self, store: Store, log: &mut Vec<LogEntry>);
+}

@@ -1,0 +1,165 @@
+//! What the runtime asks of a collector.
+
+use std::io;
+use std::sync::Arc;
+
+use crate::{Address, Barrier, Kind, LogEntry, Pause, Setup, Span, Tally, Watch, Words};
+
+/// A garbage collector: it hands out free memory, and makes more when there is none.
+///
+/// Mutators bump-allocate in the runs that [`refill`](Collector::refill) gives them, and give them
+/// all up before a pause. The runtime calls one method at a time. Three must be written; the rest
+/// are for collectors with generations or a barrier.
+pub trait Collector: Send {
+    /// Adds runs of free memory to `runs`: each at least as long as the request needs, and together
+    /// about what it wants. Adding none asks for a collection.
+    fn refill(&mut self, request: Request, runs: &mut Vec<Span>);
+
+    /// Collects, while every mutator is stopped.
+    fn collect(&mut self, pause: &Pause) -> Outcome;
+
+    /// Uses `capacity` words from now on, copy reserves included. A growing heap calls this after
+    /// a full collection, never with less than the [`footprint`](Collector::footprint) of what
+    /// survived.
+    fn resize(&mut self, capacity: Words);
+
+    /// Finds room for one object of more than [`Request::MAX_NEED`].
+    fn allocate_large(&mut self, size: Words) -> Option<Placement> {
+        let mut runs = Vec::new();
+        self.refill(Request::exactly(size), &mut runs);
+        Some(Placement { address: runs.first()?.start, watched: false })
+    }
+
+    /// Chooses the kind of the next collection, among those declared with [`Setup::kind`].
+    fn plan(&mut self, demand: Demand) -> Kind {
+        let _ = demand;
+        Kind::FIRST
+    }
+
+    /// The capacity that it takes to hold `live` words: twice as much, for a semispace collector.
+    fn footprint(&self, live: Words) -> Words {
+        live
+    }
+
+    /// The write barrier's slow path. Asked for once.
+    fn barrier(&self) -> Option<Arc<dyn Barrier>> {
+        None
+    }
+
+    /// Which stores call the barrier until the next pause.
+    fn watch(&self) -> Watch {
+        Watch::Nothing
+    }
+
+    /// Whether a young collection could move or free this object.
+    fn is_young(&self, object: Address) -> bool {
+        let _ = object;
+        false
+    }
+
+    /// For the verifier: the slots of old objects that a young collection would scan, given the
+    /// barrier's log. `None` if the next collection is sure to trace the whole heap.
+    fn remembered(&self, log: &[LogEntry]) -> Option<Vec<Span>> {
+        let _ = log;
+        None
+    }
+}
+
+/// A collector's name and constructor: what a heap is built from.
+#[derive(Clone, Copy, Debug)]
+pub struct CollectorSpec {
+    /// The name that users choose it by.
+    pub name: &'static str,
+    /// One line on how it works.
+    pub summary: &'static str,
+    /// Makes the collector for a new heap.
+    pub build: fn(&mut Setup) -> io::Result<Box<dyn Collector>>,
+}
+
+/// A request for free memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Request {
+    /// A shorter run than this is of no use.
+    pub need: Words,
+    /// How much to give in all, if there is that much; at least `need`.
+    pub want: Words,
+}
+
+impl Request {
+    /// The most that a mutator needs of [`Collector::refill`]: 8 KiB. Larger objects are *large*.
+    pub const MAX_NEED: Words = Words(2048);
+
+    /// A request for `need` words, and up to `want` if that is more.
+    #[inline]
+    pub fn new(need: Words, want: Words) -> Request {
+        Request { need, want: want.max(need) }
+    }
+
+    /// A request for `size` words and no more.
+    #[inline]
+    pub fn exactly(size: Words) -> Request {
+        Request { need: size, want: size }
+    }
+}
+
+/// Where a large object goes.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    /// The address for its header.
+    pub address: Address,
+    /// Whether it is born [watched](crate::Header::is_watched), as one born old must be.
+    pub watched: bool,
+}
+
+/// What the runtime asks a collection to do. A collector may always do more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Demand {
+    /// Whatever the collector thinks best.
+    Any,
+    /// A young collection, if it has them and can do one now.
+    Young,
+    /// Find all garbage.
+    Full,
+    /// Find all garbage and leave the longest free runs that it can: the alternative is to report
+    /// that memory is exhausted.
+    LastResort,
+}
+
+/// How far a collection got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// It could not finish. The graph is whole, but a last-resort collection must follow before the
+    /// mutators go on.
+    Interrupted,
+    /// It looked at part of the heap.
+    Young,
+    /// It found all garbage, but a last-resort collection might leave more room.
+    Full,
+    /// No collection could do more.
+    Exhaustive,
+}
+
+/// What a collection reports.
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    /// How far it got.
+    pub reach: Reach,
+    /// The objects that are still in the heap, whether it looked at them or not.
+    pub retained: Tally,
+    /// The size of the objects that it looked at and kept.
+    pub survived: Words,
+    /// The part of those that became old.
+    pub promoted: Words,
+}
+
+impl Outcome {
+    /// The outcome of a collection that kept exactly the `live` objects, and can do no better.
+    pub fn exhaustive(live: Tally) -> Outcome {
+        Outcome {
+            reach: Reach::Exhaustive,
+            retained: live,
+            survived: live.words,
+            promoted: Words::ZERO,
+        }
+    }
+}

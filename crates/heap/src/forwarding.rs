@@ -1,0 +1,115 @@
+//! Copying an object and leaving a forwarding pointer, when several workers may try at once.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use crossbeam::utils::Backoff;
+
+use crate::{Access, Address, Header, Memory, Object, Span, Words};
+
+/// In place of the header while a worker copies the object: neither a header nor an address.
+const BEING_COPIED: u32 = 0xffff_fffe;
+
+/// The answer to [`Memory::claim`].
+#[derive(Debug)]
+pub enum Claim<'a> {
+    /// The object has been copied to this address.
+    Forwarded(Address),
+    /// The caller must copy the object, or leave it.
+    Won(Claimed<'a>),
+}
+
+/// An object that only this worker may copy. Others that reach it wait until this is used or
+/// dropped; dropping it leaves the object as it was.
+#[derive(Debug)]
+#[must_use]
+pub struct Claimed<'a> {
+    memory: &'a Memory,
+    address: Address,
+    header: Header,
+    size: Words,
+    slots: Span,
+}
+
+impl Memory {
+    /// Finds the copy of the object at `address`, or wins the right to make it. With exclusive
+    /// access this is one load.
+    #[inline(always)]
+    pub fn claim(&self, address: Address, access: Access) -> Claim<'_> {
+        let word = self.word(address);
+        let mut seen = word.load(Relaxed);
+        if access == Access::Shared {
+            let won = Header(seen).is_present()
+                && word.compare_exchange(seen, BEING_COPIED, Acquire, Relaxed).is_ok();
+            if !won && (Header(seen).is_present() || seen == BEING_COPIED) {
+                seen = self.claim_contended(address);
+            }
+        }
+        if !Header(seen).is_present() {
+            return Claim::Forwarded(Address::from_offset(seen));
+        }
+        let Object { header, size, slots, .. } = self.object_with(address, Header(seen));
+        Claim::Won(Claimed { memory: self, address, header, size, slots })
+    }
+
+    /// Waits for another worker's claim to end. Gives the forwarding pointer, or the header if the
+    /// object was left in place and is now this worker's.
+    #[cold]
+    fn claim_contended(&self, address: Address) -> u32 {
+        let (word, backoff) = (self.word(address), Backoff::new());
+        loop {
+            let seen = word.load(Relaxed);
+            let settled = if Header(seen).is_present() {
+                word.compare_exchange(seen, BEING_COPIED, Acquire, Relaxed).is_ok()
+            } else {
+                seen != BEING_COPIED
+            };
+            if settled {
+                return seen;
+            }
+            backoff.snooze();
+        }
+    }
+}
+
+impl Claimed<'_> {
+    /// The object's header.
+    #[inline(always)]
+    pub fn header(&self) -> Header {
+        self.header
+    }
+
+    /// The object's size.
+    #[inline(always)]
+    pub fn size(&self) -> Words {
+        self.size
+    }
+
+    /// Copies the object to `to`, where it has `header`, and forwards it there. Gives the copy.
+    ///
+    /// Other workers may learn the new address before they can see the contents, so only the
+    /// copier scans the copy.
+    #[inline(always)]
+    pub fn copy_to(self, to: Address, header: Header) -> Object {
+        let Claimed { memory, address, size, slots, .. } = self;
+        memory.set_header(to, header);
+        memory.slide(Span::between(address + Words(1), address + size), to + Words(1));
+        memory.word(address).store(to.offset(), Release);
+        std::mem::forget(self);
+        let slots = Span::new(to + (slots.start - address), slots.len());
+        Object { address: to, header, size, slots }
+    }
+
+    /// Leaves the object where it is, with `header`.
+    #[inline]
+    pub fn leave(mut self, header: Header) -> Object {
+        self.header = header;
+        Object { address: self.address, header, size: self.size, slots: self.slots }
+    }
+}
+
+impl Drop for Claimed<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.memory.word(self.address).store(self.header.0, Release);
+    }
+}

@@ -1,0 +1,61 @@
+//! The parts that a gclab collector is made of.
+//!
+//! A heap is one [`Memory`] of atomic 32-bit words, and a reference is an [`Address`] in it. Any
+//! bit pattern is safe to follow, so a collector needs no `unsafe`, and a wrong one is caught by
+//! the [verifier](verify) instead of crashing.
+//!
+//! | To | Use |
+//! |---|---|
+//! | write a collector | [`Collector`], [`Setup`], [`Pause`] |
+//! | read, copy and forward objects | [`Memory`], [`Object`], [`Header`], [`Slot`] |
+//! | hand out memory | [`BumpSpace`], [`CopyBuffer`], [`FreeLists`] |
+//! | mark | [`MarkBitmap`], [`Marker`] |
+//! | find old-to-young references | [`Barrier`], [`RememberedSet`] |
+//! | work in parallel | [`Workers`], [`Pause::share_out`] |
+//!
+//! ```
+//! use gclab_heap::{BumpSpace, Memory, Request, Words};
+//!
+//! let memory = Memory::reserve(Words(1 << 18), false)?;
+//! let mut space = BumpSpace::new(memory.span());
+//! let run = space.take(Request::exactly(Words(3))).expect("the space is empty");
+//! assert_eq!(run.len(), Words(3));
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod barrier;
+mod collector;
+mod forwarding;
+mod header;
+mod mapping;
+mod marks;
+mod memory;
+mod object;
+mod pause;
+mod remembered;
+mod setup;
+mod slot;
+mod space;
+mod types;
+mod units;
+pub mod verify;
+mod workers;
+
+pub use barrier::{Barrier, LogEntry, Store, Watch};
+pub use collector::{Collector, CollectorSpec, Demand, Outcome, Placement, Reach, Request};
+pub use forwarding::{Claim, Claimed};
+pub use header::Header;
+pub use mapping::{SideTable, TableEntry};
+pub use marks::{MarkBitmap, Marker};
+pub use memory::Memory;
+pub use object::Object;
+pub use pause::{Pause, RootKind, RootRange, RootSlot};
+pub use remembered::{MergePhases, RememberedSet};
+pub use setup::{Declarations, Kind, KindFrame, Setup, WorkClock};
+pub use slot::Slot;
+pub use space::{BumpSpace, CopyBuffer, FreeLists};
+pub use types::{FieldInfo, FieldKind, Layout, TypeInfo};
+pub use units::{Address, Span, Tally, Words};
+pub use workers::{Access, Worker, Workers};
+
+pub use gclab_timing as timing;

@@ -1,0 +1,194 @@
+//! The heap's words, and the only code that turns an address into a pointer.
+#![expect(unsafe_code, reason = "indexes the mapping by masked addresses")]
+
+use std::io;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::mapping::Mapping;
+use crate::{Address, Slot, Span, Words};
+
+/// How many words can be reached from any masked address without a further check.
+const WINDOW: usize = 64;
+
+/// A heap's memory: a handle that is cheap to clone.
+///
+/// Every address is safe to use. The mapping's size is a power of two and a little more, and an
+/// address is masked into it, so a wild one reads or damages some other word of the same heap and
+/// nothing else.
+#[derive(Clone, Debug)]
+pub struct Memory {
+    base: NonNull<u8>,
+    /// Keeps an offset aligned, and at least `WINDOW` words short of the mapping's end.
+    mask: u32,
+    end: Address,
+    poisons: bool,
+    mapping: Arc<Mapping>,
+}
+
+// SAFETY: `base` points into `mapping`, which is shared, and is only accessed atomically.
+unsafe impl Send for Memory {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Memory {}
+
+impl Memory {
+    /// The lowest address of an object. The words below it are what a null reference reads.
+    pub const START: Address = Address::of_word(WINDOW);
+    /// What freed memory holds in a heap that is being verified.
+    pub const POISON: u32 = 0xdead_deae;
+    /// Short of 4 GiB, so that adding a small object's size to an address cannot overflow.
+    const MAX_END: Address = Address::from_offset(0u32.wrapping_sub(64 << 10));
+
+    /// Reserves address space for a heap of up to `limit` words, or 4 GiB if that is less. With
+    /// `poisons`, [`free`](Memory::free) overwrites what it is given.
+    pub fn reserve(limit: Words, poisons: bool) -> io::Result<Memory> {
+        let end = Address::of_word(limit.count().clamp(WINDOW, Memory::MAX_END.word_index()));
+        let masked = (end.offset() as usize).next_power_of_two();
+        let mapping = Arc::new(Mapping::new(masked + WINDOW * 4)?);
+        Ok(Memory { base: mapping.start(), mask: (masked - 4) as u32, end, poisons, mapping })
+    }
+
+    /// All the words that may hold objects.
+    #[inline]
+    pub fn span(&self) -> Span {
+        Span { start: Memory::START, end: self.end }
+    }
+
+    /// The words that may hold objects while the heap's size is `capacity`.
+    pub fn up_to(&self, capacity: Words) -> Span {
+        Span::between(Memory::START, Address::of_word(capacity.count().min(self.end.word_index())))
+    }
+
+    /// The 64 words from `address`: enough for any record.
+    #[inline(always)]
+    pub fn window(&self, address: Address) -> &[AtomicU32; WINDOW] {
+        // SAFETY: by the invariant of `mask`, the window is aligned and inside the mapping, which
+        // `self` keeps alive. Every bit pattern is a valid `AtomicU32`.
+        unsafe { self.base.add((address.offset() & self.mask) as usize).cast().as_ref() }
+    }
+
+    /// The word at `address`.
+    #[inline(always)]
+    pub fn word(&self, address: Address) -> &AtomicU32 {
+        &self.window(address)[0]
+    }
+
+    /// The `len` words from `start`.
+    ///
+    /// # Panics
+    /// If they reach outside the mapping.
+    #[inline(always)]
+    pub fn words(&self, start: Address, len: Words) -> &[AtomicU32] {
+        let first = start.word_index();
+        if first + len.count() > self.mask as usize / 4 + WINDOW {
+            outside(start, len);
+        }
+        // SAFETY: just checked to be inside the mapping, which `self` keeps alive.
+        unsafe { std::slice::from_raw_parts(self.base.cast().add(first).as_ptr(), len.count()) }
+    }
+
+    /// Reads a slot, as a collector does in a pause.
+    #[inline(always)]
+    pub fn load(&self, slot: Address) -> Slot {
+        Slot(self.word(slot).load(Relaxed))
+    }
+
+    /// Points a slot at its object's new address, without the write barrier.
+    #[inline(always)]
+    pub fn update(&self, slot: Address, target: Address) {
+        self.word(slot).store(target.offset(), Relaxed);
+    }
+
+    /// Copies words to `to`, lowest first, so the two places may overlap if `to` is the lower.
+    #[inline]
+    pub fn slide(&self, from: Span, to: Address) {
+        let (source, target) = (self.words(from.start, from.len()), self.words(to, from.len()));
+        for (source, target) in source.iter().zip(target) {
+            target.store(source.load(Relaxed), Relaxed);
+        }
+    }
+
+    /// Declares that `span` holds nothing live. Under verification it is poisoned, so that a
+    /// reference to it is caught; otherwise this does nothing.
+    #[inline]
+    pub fn free(&self, span: Span) {
+        if self.poisons {
+            for word in self.words(span.start, span.len()) {
+                word.store(Memory::POISON, Relaxed);
+            }
+        }
+    }
+
+    /// Gives the pages within `span`, which holds nothing live, back to the system.
+    pub fn decommit(&self, span: Span) {
+        self.mapping.decommit(span.start.offset() as usize..span.end.offset() as usize);
+    }
+
+    /// Starts to fetch the word at `address` into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, address: Address) {
+        let word = self.base.as_ptr().wrapping_add(address.offset() as usize);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch never faults, and SSE is part of x86-64.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(word.cast());
+        }
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: a prefetch never faults and changes nothing.
+        unsafe {
+            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) word, options(nostack, readonly, preserves_flags));
+        }
+        let _ = word;
+    }
+
+    /// Reads the byte at `offset` bytes into the heap. A word's lowest byte comes first.
+    #[inline(always)]
+    pub fn load_byte(&self, offset: u32) -> u8 {
+        let word = self.word(Address::from_offset(offset));
+        #[cfg(target_arch = "x86_64")]
+        {
+            let value: u32;
+            // SAFETY: reads one byte of `word`, which a relaxed load and a shift could also give.
+            // Unlike those, it can be served by a byte store that is still in flight.
+            unsafe {
+                std::arch::asm!(
+                    "movzx {value:e}, byte ptr [{word} + {lane}]",
+                    word = in(reg) word.as_ptr(), lane = in(reg) offset as usize % 4,
+                    value = lateout(reg) value, options(nostack, preserves_flags),
+                );
+            }
+            value as u8
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        {
+            (word.load(Relaxed) >> (offset % 4 * 8)) as u8
+        }
+    }
+
+    /// Writes the byte at `offset` bytes into the heap. A store to another byte of the same word,
+    /// by another thread, is never undone.
+    #[inline(always)]
+    pub fn store_byte(&self, offset: u32, value: u8) {
+        let word = self.word(Address::from_offset(offset));
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: has the effect of the relaxed update of `word` below, without locking the bus.
+        unsafe {
+            std::arch::asm!(
+                "mov byte ptr [{word} + {lane}], {value}",
+                word = in(reg) word.as_ptr(), lane = in(reg) offset as usize % 4,
+                value = in(reg_byte) value, options(nostack, preserves_flags),
+            );
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        {
+            let shift = offset % 4 * 8;
+            word.update(Relaxed, Relaxed, |old| old & !(0xff << shift) | u32::from(value) << shift);
+        }
+    }
+}
+
+#[cold]
+fn outside(start: Address, len: Words) -> ! {
+    panic!("the heap is corrupt: {} at {start} would reach outside it", len.size())
+}

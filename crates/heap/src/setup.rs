@@ -1,0 +1,147 @@
+//! What a collector is given, and what it declares, when a heap is built.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use gclab_timing::{ByteSize, Phase, PhaseTree};
+
+use crate::{Memory, SideTable, TableEntry, Words};
+
+/// A kind of collection that a collector has declared, such as young or full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kind(usize);
+
+impl Kind {
+    /// The kind that was declared first.
+    pub const FIRST: Kind = Kind(0);
+}
+
+/// The phases of one kind of collection, and those among them that the runtime records.
+#[derive(Debug)]
+pub struct KindFrame {
+    /// All the phases.
+    pub tree: Arc<PhaseTree>,
+    /// The phase that precedes the collector's work.
+    pub prologue: Phase,
+    /// The part of it spent waiting for mutators to stop.
+    pub time_to_safepoint: Phase,
+    /// The part of it spent taking their buffers, logs and roots.
+    pub prepare_tlabs: Phase,
+    /// The phase after the collector's work, in which a growing heap changes its size.
+    pub resize: Phase,
+}
+
+/// Adds up the time of some collector work that is done outside pauses, such as lazy sweeping.
+#[derive(Debug)]
+pub struct WorkClock {
+    name: &'static str,
+    nanoseconds: AtomicU64,
+}
+
+impl WorkClock {
+    /// Runs `work` and adds its time.
+    pub fn time<R>(&self, work: impl FnOnce() -> R) -> R {
+        let start = Instant::now();
+        let result = work();
+        self.nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+        result
+    }
+
+    /// The work's name, and its time so far.
+    pub fn read(&self) -> (&'static str, Duration) {
+        (self.name, Duration::from_nanos(self.nanoseconds.load(Relaxed)))
+    }
+}
+
+/// All that a collector declared while it was built, for the runtime.
+#[derive(Debug, Default)]
+pub struct Declarations {
+    kinds: Vec<KindFrame>,
+    clocks: Vec<Arc<WorkClock>>,
+    /// For each side table, the size of an entry and the words that it covers.
+    side_tables: Vec<(usize, Words)>,
+}
+
+impl Declarations {
+    /// The phases of a kind of collection, if that kind was declared.
+    pub fn frame(&self, kind: Kind) -> Option<&KindFrame> {
+        self.kinds.get(kind.0)
+    }
+
+    /// The clocks of the work outside pauses.
+    pub fn clocks(&self) -> &[Arc<WorkClock>] {
+        &self.clocks
+    }
+
+    /// The size of the side tables that cover `capacity` words.
+    pub fn side_table_size(&self, capacity: Words) -> ByteSize {
+        let size = |&(entry, covers): &(usize, Words)| entry * (capacity.count() / covers.count());
+        ByteSize(self.side_tables.iter().map(size).sum::<usize>() as u64)
+    }
+}
+
+/// The argument of a collector's constructor.
+#[derive(Debug)]
+pub struct Setup {
+    memory: Memory,
+    capacity: Words,
+    declared: Declarations,
+}
+
+impl Setup {
+    /// The set-up of a collector that starts with `capacity` words of `memory`.
+    pub fn new(memory: Memory, capacity: Words) -> Setup {
+        Setup { memory, capacity, declared: Declarations::default() }
+    }
+
+    /// The heap's memory, all of which is free.
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    /// How much of it to use until [`Collector::resize`](crate::Collector::resize) says otherwise.
+    pub fn capacity(&self) -> Words {
+        self.capacity
+    }
+
+    /// Declares a kind of collection. Its first phase is named `prologue` and holds the runtime's
+    /// own work; `declare` adds the collector's phases after it, and gives back their handles.
+    pub fn kind<P>(
+        &mut self,
+        name: &'static str,
+        prologue: &'static str,
+        declare: impl FnOnce(&mut PhaseTree) -> P,
+    ) -> (Kind, P) {
+        let mut tree = PhaseTree::new(name);
+        let prologue = tree.serial(Phase::PAUSE, prologue);
+        let time_to_safepoint = tree.serial(prologue, "Time To Safepoint");
+        let prepare_tlabs = tree.serial(prologue, "Prepare TLABs");
+        let phases = declare(&mut tree);
+        let resize = tree.serial(Phase::PAUSE, "Resize Heap");
+        tree.optional(resize);
+        let (kinds, tree) = (&mut self.declared.kinds, Arc::new(tree));
+        kinds.push(KindFrame { tree, prologue, time_to_safepoint, prepare_tlabs, resize });
+        (Kind(kinds.len() - 1), phases)
+    }
+
+    /// Declares work that is done outside pauses, to be shown in the dump under `name`.
+    pub fn work_clock(&mut self, name: &'static str) -> Arc<WorkClock> {
+        let clock = Arc::new(WorkClock { name, nanoseconds: AtomicU64::new(0) });
+        self.declared.clocks.push(Arc::clone(&clock));
+        clock
+    }
+
+    /// A table with an entry for every `covers` words of the heap, and one for its end address.
+    /// The dump reports its size.
+    pub fn side_table<T: TableEntry>(&mut self, covers: Words) -> io::Result<SideTable<T>> {
+        self.declared.side_tables.push((size_of::<T>(), covers));
+        SideTable::new(self.memory.span().end.word_index().div_ceil(covers.count()) + 1)
+    }
+
+    /// Ends the set-up.
+    pub fn finish(self) -> Declarations {
+        self.declared
+    }
+}

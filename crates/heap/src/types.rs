@@ -1,0 +1,180 @@
+//! Type descriptions: the names and layouts behind headers.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use parking_lot::RwLock;
+
+use crate::{Header, Words};
+
+/// Every type that has been used, by number. Shared by all heaps of the process.
+static REGISTRY: RwLock<Vec<&'static TypeInfo>> = RwLock::new(Vec::new());
+
+/// How a record's field is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldKind {
+    /// One [`Slot`](crate::Slot), which collectors trace.
+    Slot,
+    /// Words that collectors never look at.
+    Raw(Words),
+}
+
+/// One field of a record.
+#[derive(Clone, Copy, Debug)]
+pub struct FieldInfo {
+    /// Its declared name.
+    pub name: &'static str,
+    /// How it is stored.
+    pub kind: FieldKind,
+}
+
+impl FieldInfo {
+    /// The offset from the header of the `index`th declared field: slots come first, then raw
+    /// fields. An index past the last field gives the record's size.
+    pub const fn offset(fields: &[FieldInfo], index: usize) -> Words {
+        let is_slot = index < fields.len() && matches!(fields[index].kind, FieldKind::Slot);
+        let (mut offset, mut other) = (1, 0);
+        while other < fields.len() {
+            offset += match fields[other].kind {
+                FieldKind::Slot if other < index || !is_slot => 1,
+                FieldKind::Raw(size) if other < index && !is_slot => size.0,
+                _ => 0,
+            };
+            other += 1;
+        }
+        Words(offset)
+    }
+
+    /// The size of a record with these fields, header included.
+    pub const fn record_size(fields: &[FieldInfo]) -> Words {
+        FieldInfo::offset(fields, fields.len())
+    }
+}
+
+/// The shape of a type's objects.
+#[derive(Clone, Copy, Debug)]
+pub enum Layout {
+    /// A header and these fields, in the order of their declaration.
+    Record(&'static [FieldInfo]),
+    /// A header, a length and slots.
+    SlotArray,
+    /// A header, a length and bytes or numbers.
+    RawArray,
+}
+
+/// A type of object. It gets its number, and so its [`Header`], when it is first used.
+///
+/// ```
+/// use gclab_heap::{FieldInfo, FieldKind, Layout, TypeInfo};
+///
+/// static BOX: TypeInfo =
+///     TypeInfo::new("Box", Layout::Record(&[FieldInfo { name: "item", kind: FieldKind::Slot }]));
+/// assert_eq!(TypeInfo::of(BOX.header()).map(TypeInfo::name), Some("Box"));
+/// ```
+#[derive(Debug)]
+pub struct TypeInfo {
+    name: &'static str,
+    layout: Layout,
+    /// Zero until the type is registered.
+    header: AtomicU32,
+    /// The types of arrays of this type: without nulls, and with.
+    arrays: [OnceLock<&'static TypeInfo>; 2],
+}
+
+impl TypeInfo {
+    /// Describes a type.
+    ///
+    /// # Panics
+    /// If a record is larger than [`Header::MAX_RECORD`]; in a `static` that is a compile error.
+    pub const fn new(name: &'static str, layout: Layout) -> TypeInfo {
+        if let Layout::Record(fields) = layout {
+            let fits = FieldInfo::record_size(fields).0 <= Header::MAX_RECORD.0;
+            assert!(fits, "a record's fields take at most 62 words; use an array for more");
+        }
+        TypeInfo { name, layout, header: AtomicU32::new(0), arrays: [const { OnceLock::new() }; 2] }
+    }
+
+    /// The type that a header names, if it is the header of any type.
+    pub fn of(header: Header) -> Option<&'static TypeInfo> {
+        let info = *REGISTRY.read().get(header.type_number())?;
+        info.describes(header).then_some(info)
+    }
+
+    /// The type's name.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Whether an object with this header has this type.
+    #[inline]
+    pub fn describes(&self, header: Header) -> bool {
+        header.pristine().0 == self.header.load(Relaxed)
+    }
+
+    /// The header of a new object of this type.
+    ///
+    /// # Panics
+    /// If the process already uses 4096 other types.
+    #[inline]
+    pub fn header(&'static self) -> Header {
+        self.registered_header().unwrap_or_else(|| self.register())
+    }
+
+    /// The same, but only if [`header`](TypeInfo::header) has been called before.
+    #[inline]
+    pub fn registered_header(&self) -> Option<Header> {
+        let header = self.header.load(Relaxed);
+        (header != 0).then_some(Header(header))
+    }
+
+    #[cold]
+    fn register(&'static self) -> Header {
+        let mut registry = REGISTRY.write();
+        if let Some(header) = self.registered_header() {
+            return header;
+        }
+        assert!(
+            registry.len() < Header::MAX_TYPES,
+            "cannot use the type {}: a process has at most {} record and array types",
+            self.name,
+            Header::MAX_TYPES
+        );
+        let number = registry.len() as u32;
+        let header = match self.layout {
+            Layout::Record(fields) => {
+                let slots = fields.iter().filter(|field| field.kind == FieldKind::Slot).count();
+                Header::record(number, FieldInfo::record_size(fields), Words(slots as u32))
+            }
+            Layout::SlotArray => Header::array(number, true),
+            Layout::RawArray => Header::array(number, false),
+        };
+        registry.push(self);
+        self.header.store(header.0, Relaxed);
+        header
+    }
+
+    /// The type of arrays of references to this type, which may hold nulls if `nullable`.
+    #[inline]
+    pub fn array(&self, nullable: bool) -> &'static TypeInfo {
+        self.arrays[usize::from(nullable)].get_or_init(|| {
+            let element =
+                if nullable { format!("Option<{}>", self.name) } else { self.name.into() };
+            let name = format!("Array<{element}>").leak();
+            Box::leak(Box::new(TypeInfo::new(name, Layout::SlotArray)))
+        })
+    }
+
+    /// How a program would name the word at `offset` from the header: `.left` or `[3]`.
+    pub fn word_name(&self, offset: Words) -> String {
+        let index = offset.saturating_sub(Header::ARRAY_PREFIX).0;
+        match self.layout {
+            Layout::Record(fields) => (0..fields.len())
+                .filter(|&field| FieldInfo::offset(fields, field) <= offset)
+                .max_by_key(|&field| FieldInfo::offset(fields, field))
+                .map_or_else(|| "header".into(), |field| format!(".{}", fields[field].name)),
+            _ if offset < Header::ARRAY_PREFIX => "length".into(),
+            Layout::SlotArray => format!("[{index}]"),
+            Layout::RawArray => format!("bytes {}..{}", index * 4, index * 4 + 4),
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The collecting thread and its helpers.
+//!
+//! Waking a thread takes tens of microseconds and sometimes milliseconds, so a job starts on the
+//! collecting thread alone, which *recruits* helpers if it finds surplus work. It never waits for
+//! one to start: helpers come in through a gate, and one that finds the gate closed goes back to
+//! sleep. A `rayon` scope would wait for it, which is why this module lends out the job itself.
+#![expect(unsafe_code, reason = "lends a borrowed job to persistent threads")]
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use crossbeam::utils::Backoff;
+use parking_lot::{Condvar, Mutex};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Whether other workers may be touching the same memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// No helper has been recruited, so plain loads and stores will do.
+    Exclusive,
+    /// Updates that can race must be atomic.
+    Shared,
+}
+
+/// A heap's workers: the collecting thread, and a private pool of helpers that is started when it
+/// is first needed.
+///
+/// ```
+/// use gclab_heap::Workers;
+///
+/// // Nobody is recruited, so only the calling thread takes part.
+/// assert_eq!(Workers::new(4, false).run(|worker| worker.id()), [0]);
+/// ```
+#[derive(Debug)]
+pub struct Workers {
+    count: usize,
+    eager: bool,
+    /// `None` inside if the threads could not be started.
+    pool: OnceLock<Option<ThreadPool>>,
+    helper_cpu_nanoseconds: AtomicU64,
+}
+
+impl Workers {
+    /// `count` workers, the calling thread included. `eager` ones share even the smallest job,
+    /// which is slower, and exercises the parallel code on small heaps.
+    pub fn new(count: usize, eager: bool) -> Workers {
+        let count = count.max(1);
+        Workers { count, eager, pool: OnceLock::new(), helper_cpu_nanoseconds: AtomicU64::new(0) }
+    }
+
+    /// The most workers that take part in a job.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Whether to share work that is too small to be worth it.
+    pub fn are_eager(&self) -> bool {
+        self.eager
+    }
+
+    /// The CPU time that helpers have spent on jobs so far.
+    pub fn helper_cpu_time(&self) -> Duration {
+        Duration::from_nanos(self.helper_cpu_nanoseconds.load(Relaxed))
+    }
+
+    /// Runs `job` on this thread as worker 0, and on each helper that is
+    /// [recruited](Worker::recruit) and arrives before worker 0 is done. Gives the results of all
+    /// that ran, worker 0's first.
+    ///
+    /// # Panics
+    /// If any worker's `job` does, after all have stopped.
+    pub fn run<R: Send>(&self, job: impl Fn(&Worker) -> R + Sync) -> Vec<R> {
+        let mut helped = Mutex::new(Vec::new());
+        let crew = Crew {
+            workers: self,
+            help: &|worker| {
+                let result = job(worker);
+                helped.lock().push(result);
+            },
+            gate: OnceLock::new(),
+            recruited: AtomicUsize::new(0),
+            abandoned: AtomicBool::new(false),
+            panic: Mutex::new(None),
+        };
+        let first = crew.work(0, &job);
+        // Nothing above unwinds, so the gate is always closed before `crew` goes away.
+        if let Some(gate) = crew.gate.get() {
+            gate.close();
+        }
+        if let Some(payload) = crew.panic.into_inner() {
+            panic::resume_unwind(payload);
+        }
+        first.into_iter().chain(helped.get_mut().drain(..)).collect()
+    }
+
+    fn pool(&self) -> Option<&ThreadPool> {
+        let start = || {
+            let builder = ThreadPoolBuilder::new().num_threads(self.count - 1);
+            let pool = builder.thread_name(|index| format!("gc-worker-{}", index + 1)).build();
+            pool.inspect_err(|error| log::warn!(target: "gc", "collecting alone: {error}")).ok()
+        };
+        self.pool.get_or_init(start).as_ref()
+    }
+}
+
+/// The workers of one job.
+struct Crew<'a> {
+    workers: &'a Workers,
+    help: &'a (dyn Fn(&Worker) + Sync),
+    gate: OnceLock<Arc<Gate>>,
+    recruited: AtomicUsize,
+    abandoned: AtomicBool,
+    /// What the first worker to panic threw.
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+impl Crew<'_> {
+    /// Runs `job` as worker `id`. Never unwinds.
+    fn work<R>(&self, id: usize, job: impl FnOnce(&Worker) -> R) -> Option<R> {
+        let result = panic::catch_unwind(AssertUnwindSafe(|| job(&Worker { id, crew: self })));
+        let keep = |payload| {
+            self.abandoned.store(true, Relaxed);
+            let mut first = self.panic.lock();
+            match *first {
+                None => *first = Some(payload),
+                // Dropping a payload could itself panic.
+                Some(_) => std::mem::forget(payload),
+            }
+        };
+        result.map_err(keep).ok()
+    }
+}
+
+/// One worker's view of the job that it takes part in.
+pub struct Worker<'a> {
+    id: usize,
+    crew: &'a Crew<'a>,
+}
+
+impl Worker<'_> {
+    /// This worker's number, below [`Workers::count`]. The collecting thread is 0.
+    pub fn id(&self) -> usize {
+        self.id
+    }
+
+    /// Whether this worker still has the job to itself.
+    pub fn access(&self) -> Access {
+        if self.crew.recruited.load(Relaxed) == 0 { Access::Exclusive } else { Access::Shared }
+    }
+
+    /// Whether any helper has yet to be recruited.
+    pub fn can_recruit(&self) -> bool {
+        self.crew.recruited.load(Relaxed) + 1 < self.crew.workers.count
+    }
+
+    /// Whether another worker has panicked, so that waiting for it is in vain.
+    pub fn is_abandoned(&self) -> bool {
+        self.crew.abandoned.load(Relaxed)
+    }
+
+    /// Wakes one more helper, if there is one, without waiting for it. It sees all that this worker
+    /// has written so far. From now on, access is [`Access::Shared`].
+    pub fn recruit(&self) {
+        let crew = self.crew;
+        if !self.can_recruit() || crew.recruited.fetch_add(1, Relaxed) + 1 >= crew.workers.count {
+            return;
+        }
+        let Some(pool) = crew.workers.pool() else { return };
+        let gate = Arc::clone(crew.gate.get_or_init(|| {
+            // SAFETY: only the lifetime changes. The gate gives the reference to helpers that it
+            // counts as inside, and `Workers::run` closes the gate and waits for them to leave
+            // before the crew, or anything that it borrows, goes away.
+            let crew = unsafe { std::mem::transmute::<&Crew<'_>, &'static Crew<'static>>(crew) };
+            Arc::new(Gate {
+                door: Mutex::new(Door { crew: Some(crew), entered: 0 }),
+                inside: AtomicUsize::new(0),
+                emptied: Condvar::new(),
+            })
+        }));
+        pool.spawn(move || gate.pass_through());
+    }
+}
+
+struct Gate {
+    door: Mutex<Door>,
+    /// The helpers that may be using the crew. Changed only with `door` locked.
+    inside: AtomicUsize,
+    emptied: Condvar,
+}
+
+struct Door {
+    /// `None` once the gate is closed.
+    crew: Option<&'static Crew<'static>>,
+    entered: usize,
+}
+
+impl Gate {
+    fn pass_through(&self) {
+        let mut door = self.door.lock();
+        let Some(crew) = door.crew else { return };
+        door.entered += 1;
+        let id = door.entered;
+        self.inside.fetch_add(1, Relaxed);
+        drop(door);
+
+        crew.work(id, |worker| {
+            let start = ThreadTime::now();
+            (crew.help)(worker);
+            let spent = start.elapsed().as_nanos() as u64;
+            crew.workers.helper_cpu_nanoseconds.fetch_add(spent, Relaxed);
+        });
+
+        let _door = self.door.lock();
+        self.inside.fetch_sub(1, Release);
+        self.emptied.notify_one();
+    }
+
+    /// Lets nobody else in, and waits until those inside have left.
+    fn close(&self) {
+        self.door.lock().crew = None;
+        // They are finishing too, and going to sleep would take longer than that.
+        let backoff = Backoff::new();
+        while self.inside.load(Acquire) != 0 && !backoff.is_completed() {
+            backoff.snooze();
+        }
+        self.emptied.wait_while(&mut self.door.lock(), |_| self.inside.load(Acquire) != 0);
+    }
+}
