@@ -1,0 +1,170 @@
+//! How the heap is divided between the generations.
+//!
+//! ```text
+//! | old objects | room to promote | eden | survivor | survivor |
+//! ```
+//!
+//! The boundaries move, as in Appel's collector: whenever eden is empty it is redrawn to take all
+//! of the free memory but what the next collection is expected to promote.
+
+use std::mem;
+
+use gclab_heap::{Address, BumpSpace, Memory, Request, Span, Words};
+
+/// Each survivor space is this fraction of the free memory after a full collection.
+const SURVIVOR_DIVISOR: u32 = 16;
+/// A full collection is due when only this fraction of that memory is still free.
+const FULL_DIVISOR: u32 = 4;
+/// The least room to promote, as a share of eden.
+const MIN_PROMOTION_RATE: f64 = 0.125;
+/// How much more than the last collection promoted to leave room for.
+const PROMOTION_MARGIN: f64 = 1.5;
+/// How much of a high promotion rate is still expected one collection later.
+const PROMOTION_MEMORY: f64 = 0.8;
+
+pub(crate) struct Spaces {
+    memory: Memory,
+    all: Span,
+    old: BumpSpace,
+    eden: BumpSpace,
+    from_space: BumpSpace,
+    to_space: BumpSpace,
+    /// The share of the young objects to leave room for in the old space.
+    promotion_rate: f64,
+    /// With less free memory than this, eden gets it all and the next collection is full.
+    least_free: Words,
+}
+
+impl Spaces {
+    pub(crate) fn new(memory: Memory, capacity: Words) -> Spaces {
+        let all = memory.up_to(capacity);
+        let [eden, from_space, to_space] = [Span::EMPTY; 3].map(BumpSpace::new);
+        let mut spaces = Spaces {
+            memory,
+            all,
+            old: BumpSpace::new(all),
+            eden,
+            from_space,
+            to_space,
+            promotion_rate: 1.0,
+            least_free: Words::ZERO,
+        };
+        spaces.redraw_all();
+        spaces
+    }
+
+    pub(crate) fn old(&self) -> &BumpSpace {
+        &self.old
+    }
+
+    pub(crate) fn to_space(&self) -> &BumpSpace {
+        &self.to_space
+    }
+
+    /// Eden and both survivor spaces.
+    pub(crate) fn young(&self) -> Span {
+        Span { start: self.eden.span().start, end: self.all.end }
+    }
+
+    /// The spans that hold objects, lowest first; the first is the old space's.
+    pub(crate) fn used(&self) -> [Span; 4] {
+        let mut used =
+            [&self.old, &self.eden, &self.from_space, &self.to_space].map(BumpSpace::used);
+        used.sort();
+        used
+    }
+
+    fn young_used(&self) -> Words {
+        self.eden.used().len() + self.from_space.used().len()
+    }
+
+    fn survivors_start(&self) -> Address {
+        self.from_space.span().start.min(self.to_space.span().start)
+    }
+
+    /// Whether a young collection is likely to find room for what it promotes.
+    pub(crate) fn can_promote(&self) -> bool {
+        let expected = f64::from(self.eden.used().len().0) * self.promotion_rate / PROMOTION_MARGIN;
+        !self.eden.used().is_empty() && f64::from(self.old.unused().len().0) > expected
+    }
+
+    pub(crate) fn take_young(&mut self, request: Request) -> Option<Span> {
+        self.eden.take(request).or_else(|| {
+            // In an almost full heap, eden needs the memory of the other spaces too.
+            (self.young_used() == Words::ZERO).then(|| self.redraw(Words::ZERO, 0.0))?;
+            self.eden.take(request)
+        })
+    }
+
+    /// Room in the old space, for which it may take the young spaces' if they are empty.
+    pub(crate) fn take_old(&mut self, size: Words) -> Option<Address> {
+        let request = Request::exactly(size);
+        if let Some(run) = self.old.take(request) {
+            return Some(run.start);
+        }
+        if self.young_used() != Words::ZERO {
+            return None;
+        }
+        self.old.set_end(self.all.end);
+        let run = self.old.take(request);
+        self.redraw_all();
+        Some(run?.start)
+    }
+
+    pub(crate) fn after_evacuation(&mut self, promoted: Words) {
+        let rate = f64::from(promoted.0) / f64::from(self.eden.used().len().0.max(1));
+        let remembered = self.promotion_rate * PROMOTION_MEMORY;
+        self.promotion_rate =
+            (rate * PROMOTION_MARGIN).max(remembered).clamp(MIN_PROMOTION_RATE, 1.0);
+        self.eden.clear(&self.memory);
+        self.from_space.clear(&self.memory);
+        mem::swap(&mut self.from_space, &mut self.to_space);
+
+        let free = self.survivors_start() - self.old.top();
+        self.redraw_eden(if free < self.least_free { 0.0 } else { self.promotion_rate });
+    }
+
+    pub(crate) fn after_failed_evacuation(&mut self) {
+        self.promotion_rate = 1.0;
+    }
+
+    /// Makes all that lies below `end` the old space, and frees the rest.
+    pub(crate) fn after_compaction(&mut self, end: Address) {
+        for used in self.used() {
+            self.memory.free(Span::between(used.start.max(end), used.end));
+        }
+        self.old = BumpSpace::new(self.all);
+        self.old.take(Request::exactly(end - self.all.start));
+        self.redraw_all();
+    }
+
+    /// Only after a compaction, when there are no young objects.
+    pub(crate) fn resize(&mut self, capacity: Words) {
+        let end = self.memory.up_to(capacity).end.max(self.old.top());
+        self.memory.decommit(Span::between(end, self.all.end));
+        self.all.end = end;
+        self.redraw_all();
+    }
+
+    fn redraw_all(&mut self) {
+        let free = self.all.end - self.old.top();
+        self.least_free = free / FULL_DIVISOR;
+        self.redraw(free / SURVIVOR_DIVISOR, self.promotion_rate);
+    }
+
+    /// Redraws the young spaces, which are empty.
+    fn redraw(&mut self, survivor: Words, promotion_rate: f64) {
+        self.from_space = BumpSpace::new(Span::new(self.all.end - survivor * 2, survivor));
+        self.to_space = BumpSpace::new(Span::new(self.all.end - survivor, survivor));
+        self.redraw_eden(promotion_rate);
+    }
+
+    /// Redraws eden, which is empty, leaving room to promote that share of it.
+    fn redraw_eden(&mut self, promotion_rate: f64) {
+        let free = Span { start: self.old.top(), end: self.survivors_start() };
+        let reserve = f64::from(free.len().0) * promotion_rate / (1.0 + promotion_rate);
+        let (reserve, eden) = free.split(Words(reserve as u32));
+        self.old.set_end(reserve.end);
+        self.eden = BumpSpace::new(eden);
+    }
+}
