@@ -1,0 +1,1 @@
+//! Benchmarks of gclab, alone and beside other collectors.

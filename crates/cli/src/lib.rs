@@ -1,0 +1,1 @@
+//! The gclab command line.

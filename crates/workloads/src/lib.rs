@@ -1,0 +1,104 @@
+//! The bundled workloads: allocation-heavy programs on gclab's public API.
+//!
+//! Each is a port of a Java program of the benchmark, with the same objects, stores and random
+//! draws, and so the same checksum. None knows which collector it runs on.
+//!
+//! ```
+//! use gclab::Heap;
+//!
+//! let splay = gclab_workloads::find("splay").unwrap();
+//! let heap = Heap::builder().build()?;
+//! let checksum = splay.run(&mut heap.attach()?, splay.small_size, 1)?;
+//! assert_eq!(checksum, 0xa970_848f_0832_ec84);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod binary_trees;
+mod gcbench;
+mod graph_churn;
+mod long_list;
+mod lru_cache;
+mod message_window;
+mod requests;
+mod splay;
+
+use std::ops::RangeInclusive;
+
+use gclab::{Any, ByteSize, Mutator, OutOfMemory};
+
+/// Every bundled workload.
+pub const ALL: &[Workload] = &[
+    binary_trees::WORKLOAD,
+    gcbench::WORKLOAD,
+    requests::WORKLOAD,
+    splay::WORKLOAD,
+    lru_cache::WORKLOAD,
+    message_window::WORKLOAD,
+    graph_churn::WORKLOAD,
+    long_list::WORKLOAD,
+];
+
+/// The bundled workload with this name.
+pub fn find(name: &str) -> Option<&'static Workload> {
+    ALL.iter().find(|workload| workload.name == name)
+}
+
+/// A program that allocates, and sums up what it read back as a checksum.
+#[derive(Clone, Debug)]
+pub struct Workload {
+    /// The name that users choose it by.
+    pub name: &'static str,
+    /// What it stresses.
+    pub summary: &'static str,
+    /// What its size counts.
+    pub size_means: &'static str,
+    /// The sizes that it accepts.
+    pub sizes: RangeInclusive<u32>,
+    /// A size that runs for about a second.
+    pub default_size: u32,
+    /// A size for tests.
+    pub small_size: u32,
+    /// The heap that the default size is benchmarked in: about three times HotSpot's live data.
+    pub benchmark_heap: ByteSize,
+    program: fn(&mut Mutator, u32, Random) -> Result<Checksum, OutOfMemory>,
+}
+
+impl Workload {
+    /// Runs the workload and gives its checksum.
+    ///
+    /// # Panics
+    /// If `size` is not one of its [`sizes`](Workload::sizes).
+    pub fn run(&self, m: &mut Mutator, size: u32, seed: u64) -> Result<u64, OutOfMemory> {
+        assert!(self.sizes.contains(&size), "{} takes a size in {:?}", self.name, self.sizes);
+        Ok((self.program)(m, size, Random(seed))?.0)
+    }
+}
+
+/// Knuth's 64-bit linear congruential generator.
+struct Random(u64);
+
+impl Random {
+    /// A number of 30 bits.
+    fn next(&mut self) -> u32 {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 34) as u32
+    }
+
+    fn below(&mut self, bound: u32) -> usize {
+        (self.next() % bound) as usize
+    }
+}
+
+#[derive(Default)]
+struct Checksum(u64);
+
+impl Checksum {
+    fn fold(&mut self, value: impl Into<u64>) {
+        self.0 = self.0.wrapping_mul(31).wrapping_add(value.into());
+    }
+}
+
+gclab::record! {
+    struct Pair { first: Any, second: Any }
+}

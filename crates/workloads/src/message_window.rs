@@ -1,0 +1,30 @@
+//! Keeps the latest messages of a stream in a ring.
+
+use gclab::{Array, ByteSize, Bytes, Mutator, Nil, OutOfMemory};
+
+use crate::{Checksum, Random, Workload};
+
+pub(crate) const WORKLOAD: Workload = Workload {
+    name: "message-window",
+    summary: "a large array, first in first out",
+    size_means: "messages in the window",
+    sizes: 1..=4_000_000,
+    default_size: 200_000,
+    small_size: 500,
+    benchmark_heap: ByteSize::mib(600),
+    program: run,
+};
+
+fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOfMemory> {
+    let mut sum = Checksum::default();
+    let window = Array::<Option<Bytes>>::new(m, size as usize, Nil)?.root();
+    for i in 0..25 * size {
+        let slot = (i % size) as usize;
+        if let Some(old) = window.get(m).get(slot) {
+            sum.fold(old.get(1023));
+        }
+        let message = Bytes::new(m, 1024, random.next() as u8)?;
+        window.get(message.mutator()).set(slot, message);
+    }
+    Ok(sum)
+}

@@ -1,0 +1,58 @@
+//! Serves requests whose fields die at once, but for a few that an account keeps.
+
+use gclab::{Array, ByteSize, Bytes, Gc, Mutator, Nil, OutOfMemory, Root};
+
+use crate::{Checksum, Pair, PairFields, Random, Workload};
+
+pub(crate) const WORKLOAD: Workload = Workload {
+    name: "requests",
+    summary: "most objects die young",
+    size_means: "accounts",
+    sizes: 1..=40_000_000,
+    default_size: 500_000,
+    small_size: 2000,
+    benchmark_heap: ByteSize::mib(192),
+    program: run,
+};
+
+gclab::record! {
+    struct Account { profile: Bytes, last_request: Option<Pair> }
+}
+
+fn text(field: Gc<'_, Pair>) -> Gc<'_, Bytes> {
+    field.first().cast().expect("a field starts with its text")
+}
+
+fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOfMemory> {
+    let mut sum = Checksum::default();
+    let accounts = Array::<Option<Account>>::new(m, size as usize, Nil)?.root();
+    for i in 0..size as usize {
+        let profile = Bytes::new(m, 64, 0)?.root();
+        let account = Account::new(m, &profile, Nil)?;
+        accounts.get(account.mutator()).set(i, account);
+    }
+    for step in 0..10 * size {
+        let who = random.below(size);
+        let fields: Root<Option<Pair>> = m.root(Nil);
+        for n in (1..8 + random.below(16) + 1).rev() {
+            let text = Bytes::new(m, 8 + random.below(32), 0)?;
+            text.set(0, n as u8);
+            let text = text.root();
+            let field = Pair::new(m, &text, &fields)?;
+            fields.set(field.mutator(), field);
+        }
+        let (mut total, mut next) = (0, fields.get(m));
+        while let Some(field) = next {
+            total += text(field).len() + usize::from(text(field).get(0));
+            next = field.second().cast();
+        }
+        if step % 256 == 0 {
+            let account = accounts.get(m).get(who).expect("every account is open");
+            total += account.profile().len();
+            total += account.last_request().map_or(0, |field| text(field).len());
+            account.set_last_request(&fields);
+        }
+        sum.fold(total as u64);
+    }
+    Ok(sum)
+}

@@ -1,0 +1,21 @@
+//! The bundled collectors.
+//!
+//! ```
+//! use gclab::{Heap, collectors};
+//!
+//! let heap = Heap::builder().collector(collectors::SEMISPACE).build()?;
+//! assert_eq!(heap.collector().name, "semispace");
+//! # Ok::<(), gclab::BuildError>(())
+//! ```
+
+pub use gclab_mark_sweep::MARK_SWEEP;
+pub use gclab_parallel_young::PARALLEL_YOUNG;
+pub use gclab_semispace::SEMISPACE;
+
+use crate::CollectorSpec;
+
+/// Every bundled collector.
+pub const ALL: &[CollectorSpec] = &[MARK_SWEEP, SEMISPACE, PARALLEL_YOUNG];
+
+/// The collector of a heap that names none: the fastest.
+pub const DEFAULT: CollectorSpec = PARALLEL_YOUNG;

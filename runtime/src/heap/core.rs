@@ -1,0 +1,96 @@
+//! The collector, and what is locked with it.
+
+use std::time::Duration;
+
+use bumpalo::Bump;
+use gclab_heap::verify::Verifier;
+use gclab_heap::{Collector, LogEntry, Placement, Request, Span, Watch, Words};
+
+use super::sizing::Sizing;
+
+/// A mutator is given at most 256 KiB at a time, which bounds its time to a safepoint.
+const MAX_BATCH: Words = Words(64 << 10);
+/// In a small heap it is given this fraction, so that other mutators get their share.
+const BATCHES_PER_HEAP: u32 = 128;
+
+pub(crate) struct Core {
+    pub(super) collector: Box<dyn Collector>,
+    pub(super) sizing: Sizing,
+    pub(super) verifier: Option<Verifier>,
+    /// For what lives as long as one collection.
+    pub(super) scratch: Bump,
+    /// The barrier's log entries that no mutator holds any more.
+    pub(crate) log: Vec<LogEntry>,
+    pub(super) next_id: u64,
+    /// The CPU time of the helpers, up to the last collection.
+    pub(super) helper_cpu: Duration,
+    /// Set while the collector runs, and so left set if it panics or fails verification.
+    pub(super) broken: bool,
+    bounds: Span,
+}
+
+impl Core {
+    pub(super) fn new(
+        collector: Box<dyn Collector>,
+        bounds: Span,
+        sizing: Sizing,
+        verifier: Option<Verifier>,
+    ) -> Core {
+        Core {
+            collector,
+            sizing,
+            verifier,
+            scratch: Bump::new(),
+            log: Vec::new(),
+            next_id: 0,
+            helper_cpu: Duration::ZERO,
+            broken: false,
+            bounds,
+        }
+    }
+
+    pub(super) fn assert_whole(&self) {
+        assert!(!self.broken, "the heap is unusable: an earlier collection failed");
+    }
+
+    pub(crate) fn watch(&self) -> Watch {
+        self.collector.watch()
+    }
+
+    /// How much memory a mutator should ask for at a time.
+    pub(crate) fn batch(&self) -> Words {
+        (self.sizing.capacity() / BATCHES_PER_HEAP).min(MAX_BATCH)
+    }
+
+    /// Fills the empty `runs` from the collector.
+    pub(crate) fn refill(&mut self, request: Request, runs: &mut Vec<Span>) {
+        self.assert_whole();
+        self.collector.refill(request, runs);
+        runs.iter().for_each(|&run| self.check(run, request.need));
+    }
+
+    pub(crate) fn allocate_large(&mut self, size: Words) -> Option<Placement> {
+        self.assert_whole();
+        if size > self.bounds.len() {
+            return None;
+        }
+        let placement = self.collector.allocate_large(size)?;
+        self.check(Span::new(placement.address, size), size);
+        Some(placement)
+    }
+
+    fn check(&mut self, run: Span, need: Words) {
+        self.broken = true;
+        assert!(
+            self.bounds.overlap(run) == run && run.len() >= need,
+            "the collector was asked for {} and handed out {}..{}",
+            need.size(),
+            run.start,
+            run.end
+        );
+        if let Some(Err(error)) = self.verifier.as_mut().map(|verifier| verifier.check_run(run)) {
+            panic!("heap verification failed in an allocation: {error}");
+        }
+        self.broken = false;
+    }
+}

@@ -1,0 +1,125 @@
+//! The heap, and the state that its mutators share.
+
+mod builder;
+mod core;
+mod ledger;
+mod safepoint;
+mod sizing;
+mod stop;
+
+use std::fmt;
+use std::sync::Arc;
+
+use gclab_heap::{Barrier, Declarations, Memory, Workers};
+use parking_lot::Mutex;
+
+pub use self::builder::HeapBuilder;
+pub(crate) use self::core::Core;
+use self::ledger::Ledger;
+use self::safepoint::Safepoints;
+pub(crate) use self::stop::{Handover, Stop, cause};
+use crate::{AlreadyAttached, ByteSize, Collection, CollectorSpec, Mutator, Snapshot};
+
+type Listener = Box<dyn Fn(&Heap, &Collection) + Send + Sync>;
+
+/// A garbage-collected heap: a handle that is cheap to clone and can be sent to any thread. The
+/// memory is released when the last handle and the last [`Mutator`] are dropped.
+///
+/// ```
+/// use gclab::{ByteSize, Bytes, Heap};
+///
+/// let heap = Heap::builder().fixed_size(ByteSize::mib(4)).build()?;
+/// let m = &mut heap.attach()?;
+/// Bytes::new(m, 100, 0)?;
+/// heap.reset(); // leaves the warm-up out of the figures
+/// Bytes::new(m, 100, 0)?;
+/// m.collect();
+/// let window = heap.snapshot();
+/// assert_eq!((window.allocated_objects, window.collections), (1, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Heap {
+    pub(crate) shared: Arc<Shared>,
+}
+
+/// Locks are taken in this order: `core`, then `ledger`.
+pub(crate) struct Shared {
+    pub(crate) memory: Memory,
+    pub(crate) barrier: Option<Arc<dyn Barrier>>,
+    pub(crate) stress: Option<u64>,
+    pub(crate) safepoints: Safepoints<Handover>,
+    pub(crate) core: Mutex<Core>,
+    pub(crate) ledger: Mutex<Ledger>,
+    spec: CollectorSpec,
+    limit: ByteSize,
+    workers: Workers,
+    declared: Declarations,
+    listeners: Vec<Listener>,
+}
+
+impl Heap {
+    /// Starts to describe a heap.
+    pub fn builder() -> HeapBuilder {
+        HeapBuilder::default()
+    }
+
+    /// Lets this thread allocate in the heap and use its objects.
+    ///
+    /// A collection waits for every attached thread, so a thread that shares the heap must keep
+    /// allocating, [poll](Mutator::safepoint), or wait inside [`Mutator::blocking`].
+    pub fn attach(&self) -> Result<Mutator, AlreadyAttached> {
+        Mutator::attach(self.clone())
+    }
+
+    /// The heap's collector.
+    pub fn collector(&self) -> CollectorSpec {
+        self.shared.spec
+    }
+
+    /// The most threads that work on a collection.
+    pub fn workers(&self) -> usize {
+        self.shared.workers.count()
+    }
+
+    /// The most memory that objects can take, copy reserves included.
+    pub fn limit(&self) -> ByteSize {
+        self.shared.limit
+    }
+
+    /// The performance figures since the heap was built or last reset. Print it to get the dump.
+    pub fn snapshot(&self) -> Snapshot {
+        let ledger = self.shared.ledger.lock();
+        ledger.recorder.snapshot(&ledger.gauges(&self.shared))
+    }
+
+    /// Starts a new window of figures. This never changes what the collector does.
+    pub fn reset(&self) {
+        let ledger = &mut *self.shared.ledger.lock();
+        ledger.recorder.reset(&ledger.gauges(&self.shared));
+    }
+
+    /// Both at once, so that every collection and allocation falls in exactly one window.
+    pub fn snapshot_and_reset(&self) -> Snapshot {
+        let ledger = &mut *self.shared.ledger.lock();
+        ledger.recorder.snapshot_and_reset(&ledger.gauges(&self.shared))
+    }
+
+    /// Logs a stop's collections and tells the listeners, once the mutators run again.
+    pub(crate) fn announce(&self, collections: &[Collection]) {
+        for collection in collections {
+            collection.log();
+            self.shared.listeners.iter().for_each(|listener| listener(self, collection));
+        }
+    }
+}
+
+impl fmt::Debug for Heap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Heap")
+            .field("collector", &self.collector().name)
+            .field("limit", &self.limit())
+            .field("workers", &self.workers())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,126 @@
+//! Stopping every mutator so that one of them can collect.
+//!
+//! A thread is *running* while it may touch the heap. To stop the world, a running thread raises a
+//! flag and waits until it is the only one. The others see the flag at their next safepoint and
+//! *park*: they leave their state here, and take it back when they run again. A thread that sleeps
+//! through several collections stays parked, so every one of them sees its state.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+pub(crate) struct Safepoints<T> {
+    /// A copy of `State::stopping` that is cheap to poll.
+    requested: AtomicBool,
+    state: Mutex<State<T>>,
+    changed: Condvar,
+}
+
+struct State<T> {
+    stopping: bool,
+    running: usize,
+    /// Threads that wait to run. They go before the next stop, so that none starves.
+    waiting: usize,
+    /// The state of each parked thread, by ticket.
+    parked: Vec<Option<T>>,
+    stops: u64,
+}
+
+/// A parked thread's claim to its state.
+pub(crate) struct Ticket {
+    place: usize,
+    stops: u64,
+}
+
+impl<T> Default for Safepoints<T> {
+    fn default() -> Self {
+        let state = State { stopping: false, running: 0, waiting: 0, parked: Vec::new(), stops: 0 };
+        Safepoints { requested: false.into(), state: Mutex::new(state), changed: Condvar::new() }
+    }
+}
+
+impl<T> Safepoints<T> {
+    /// Whether a running thread should park.
+    #[inline]
+    pub(crate) fn stop_is_requested(&self) -> bool {
+        self.requested.load(Relaxed)
+    }
+
+    /// Starts a new thread running.
+    pub(crate) fn enter(&self) {
+        drop(self.run());
+    }
+
+    fn run(&self) -> MutexGuard<'_, State<T>> {
+        let mut state = self.state.lock();
+        state.waiting += 1;
+        self.changed.wait_while(&mut state, |state| state.stopping);
+        state.waiting -= 1;
+        state.running += 1;
+        self.changed.notify_all();
+        state
+    }
+
+    /// Stops a thread running for good.
+    pub(crate) fn leave(&self) {
+        self.state.lock().running -= 1;
+        self.changed.notify_all();
+    }
+
+    /// Stops a thread running until it calls [`resume`](Safepoints::resume).
+    pub(crate) fn park(&self, value: T) -> Ticket {
+        let mut state = self.state.lock();
+        let place = state.parked.iter().position(Option::is_none).unwrap_or_else(|| {
+            state.parked.push(None);
+            state.parked.len() - 1
+        });
+        state.parked[place] = Some(value);
+        state.running -= 1;
+        self.changed.notify_all();
+        Ticket { place, stops: state.stops }
+    }
+
+    /// Waits for any stop to end. Gives the thread's state, and whether there was a stop.
+    pub(crate) fn resume(&self, ticket: Ticket) -> (T, bool) {
+        let mut state = self.run();
+        let value = state.parked[ticket.place].take().expect("a ticket is used once");
+        (value, state.stops != ticket.stops)
+    }
+
+    /// Stops every other thread. `None` if another is stopping the world: the caller must park.
+    pub(crate) fn stop(&self) -> Option<Stopped<'_, T>> {
+        let mut state = self.state.lock();
+        self.changed.wait_while(&mut state, |state| state.waiting > 0 && !state.stopping);
+        if state.stopping {
+            return None;
+        }
+        state.stopping = true;
+        self.requested.store(true, Relaxed);
+        self.changed.wait_while(&mut state, |state| state.running > 1);
+        Some(Stopped { safepoints: self, parked: std::mem::take(&mut state.parked) })
+    }
+}
+
+/// The stopped world, which starts again when this is dropped.
+pub(crate) struct Stopped<'a, T> {
+    safepoints: &'a Safepoints<T>,
+    parked: Vec<Option<T>>,
+}
+
+impl<T> Stopped<'_, T> {
+    /// The state of every other thread.
+    pub(crate) fn parked(&mut self) -> impl Iterator<Item = &mut T> {
+        self.parked.iter_mut().flatten()
+    }
+}
+
+impl<T> Drop for Stopped<'_, T> {
+    fn drop(&mut self) {
+        let mut state = self.safepoints.state.lock();
+        state.parked = std::mem::take(&mut self.parked);
+        state.stops += 1;
+        state.stopping = false;
+        self.safepoints.requested.store(false, Relaxed);
+        self.safepoints.changed.notify_all();
+    }
+}

@@ -1,0 +1,62 @@
+//! A garbage-collected heap with swappable collectors, which explains every pause.
+//!
+//! Build a [`Heap`], [attach](Heap::attach) a thread to it as a [`Mutator`], declare types with
+//! [`record!`], and allocate. A reference ([`Gc`]) borrows the mutator, and whatever may collect
+//! takes the mutator mutably, so a reference that a collection could invalidate does not compile.
+//! To keep an object across an allocation, make it a [`Root`].
+//!
+//! ```
+//! use gclab::{Gc, Heap, Mutator, Nil, OutOfMemory};
+//!
+//! gclab::record! {
+//!     struct Tree { left: Option<Tree>, right: Option<Tree> }
+//! }
+//!
+//! fn build<'m>(m: &'m mut Mutator, depth: u32) -> Result<Gc<'m, Tree>, OutOfMemory> {
+//!     if depth == 0 {
+//!         return Tree::new(m, Nil, Nil);
+//!     }
+//!     let left = build(m, depth - 1)?.root();
+//!     let right = build(m, depth - 1)?.root();
+//!     Tree::new(m, &left, &right)
+//! }
+//!
+//! fn count(tree: Option<Gc<Tree>>) -> u32 {
+//!     tree.map_or(0, |tree| 1 + count(tree.left()) + count(tree.right()))
+//! }
+//!
+//! let heap = Heap::builder().build()?;
+//! let m = &mut heap.attach()?;
+//! let tree = build(m, 10)?.root();
+//! m.collect();
+//! assert_eq!(count(Some(tree.get(m))), 2047);
+//! println!("{}", heap.snapshot());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod collectors;
+mod error;
+mod heap;
+mod mutator;
+mod object;
+
+pub use error::{AlreadyAttached, BuildError, OutOfMemory};
+pub use heap::{Heap, HeapBuilder};
+pub use mutator::{Mutator, Root, Stack, StackSlot};
+pub use object::{
+    Any, Array, Bytes, Constant, Element, Field, Gc, Int, Nil, Object, Store, Traced, Value,
+};
+
+pub use gclab_heap::CollectorSpec;
+pub use gclab_timing as timing;
+pub use gclab_timing::{ByteSize, Collection, Snapshot};
+
+/// What [`record!`] expands to. Not for direct use: misusing it corrupts the heap's contents,
+/// though never the process's memory.
+#[doc(hidden)]
+pub mod __private {
+    pub use gclab_heap::{FieldInfo, Layout, TypeInfo, Words};
+    pub use pastey::paste;
+
+    pub use crate::object::record::{allocate, get, initialise, set};
+}

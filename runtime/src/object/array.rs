@@ -1,0 +1,243 @@
+//! Arrays of references, of bytes and of numbers.
+
+use std::marker::PhantomData;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use gclab_heap::{FieldKind, Header, Layout, Slot, TypeInfo, Words};
+
+use super::Bits;
+use crate::{Any, Field, Gc, Mutator, Object, OutOfMemory, Store};
+
+/// An array of up to this size is filled as if it had this size, when the words after it are free.
+/// A few stores too many cost less than a loop whose length the processor cannot predict.
+const SHORT: Words = Words(12);
+
+/// A [`Field`] type that arrays can hold: any but `bool`.
+pub trait Element: Field {
+    #[doc(hidden)]
+    const BYTES: u32 = 4;
+
+    #[doc(hidden)]
+    fn array_info() -> &'static TypeInfo;
+}
+
+impl<T: Object> Element for T {
+    #[inline(always)]
+    fn array_info() -> &'static TypeInfo {
+        T::info().array(false)
+    }
+}
+
+impl<T: Object> Element for Option<T> {
+    #[inline(always)]
+    fn array_info() -> &'static TypeInfo {
+        T::info().array(true)
+    }
+}
+
+macro_rules! elements {
+    ($($element:ty: $bytes:literal bytes, $layout:ident;)*) => {$(
+        impl Element for $element {
+            const BYTES: u32 = $bytes;
+
+            #[inline(always)]
+            fn array_info() -> &'static TypeInfo {
+                static INFO: TypeInfo =
+                    TypeInfo::new(concat!("Array<", stringify!($element), ">"), Layout::$layout);
+                &INFO
+            }
+        }
+    )*};
+}
+
+elements! {
+    Any: 4 bytes, SlotArray;
+    u8: 1 bytes, RawArray;
+    i32: 4 bytes, RawArray;
+    u32: 4 bytes, RawArray;
+    f32: 4 bytes, RawArray;
+    i64: 8 bytes, RawArray;
+    u64: 8 bytes, RawArray;
+    f64: 8 bytes, RawArray;
+}
+
+/// An object that holds a fixed number of elements, as many as the heap has room for. Its methods
+/// are those of [`Gc<Array<E>>`](Gc#impl-Gc<'m,+Array<E>>).
+///
+/// ```
+/// use gclab::{Array, Heap, Nil};
+///
+/// let heap = Heap::builder().build()?;
+/// let m = &mut heap.attach()?;
+/// let rows = Array::<Option<Array<f64>>>::new(m, 3, Nil)?.root();
+/// let row = Array::<f64>::new(m, 4, 0.5)?;
+/// rows.get(row.mutator()).set(2, row);
+/// assert_eq!(rows.get(m).get(2).map(|row| row.iter().sum()), Some(2.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Array<E>(PhantomData<E>);
+
+/// An array of bytes.
+pub type Bytes = Array<u8>;
+
+impl<E: Element> Object for Array<E> {
+    #[inline(always)]
+    fn info() -> &'static TypeInfo {
+        E::array_info()
+    }
+}
+
+impl<E: Element> Array<E> {
+    /// Allocates an array with `fill` in every element, which may collect. A root is read
+    /// afterwards.
+    #[inline(always)]
+    #[expect(clippy::new_ret_no_self, reason = "arrays exist only behind references")]
+    pub fn new<'m>(
+        m: &'m mut Mutator,
+        len: usize,
+        fill: impl Store<E>,
+    ) -> Result<Gc<'m, Array<E>>, OutOfMemory> {
+        // Saturating, so that an absurd length is merely more than any heap holds.
+        let bytes = (len as u64).saturating_mul(E::BYTES.into());
+        let size = bytes.div_ceil(4) + u64::from(Header::ARRAY_PREFIX.0);
+        let size = Words(u32::try_from(size).unwrap_or(u32::MAX));
+
+        if size <= SHORT
+            && let Some(header) = E::array_info().registered_header()
+            && let Some(address) = m.bump(size, SHORT)
+        {
+            let [first, length, elements @ ..] = m.memory.window(address);
+            first.store(header.0, Relaxed);
+            length.store(bytes as u32, Relaxed);
+            fill_words::<E>(&elements[..(SHORT - Header::ARRAY_PREFIX).count()], fill.encode(m));
+            return Ok(Gc::at(m, address));
+        }
+
+        let address = m.allocate(E::array_info(), size)?;
+        let array = Gc::<Array<E>>::at(m, address);
+        let (words, fill) = (m.memory.words(address, size), fill.encode(m));
+        words[1].store(bytes as u32, Relaxed);
+        // A large array may be born old, and then its references must go through the barrier.
+        if E::KIND == FieldKind::Slot && array.header().is_watched() && fill.slot() != Slot::NULL {
+            fill_words::<E>(&words[2..], Slot::NULL.into());
+            (0..len).for_each(|index| array.set_bits(index, fill));
+        } else {
+            fill_words::<E>(&words[2..], fill);
+        }
+        Ok(array)
+    }
+
+    /// Allocates an array of bytes or numbers that is a copy of `elements`, which may collect.
+    pub fn from_slice<'m>(
+        m: &'m mut Mutator,
+        elements: &[E],
+    ) -> Result<Gc<'m, Array<E>>, OutOfMemory>
+    where
+        E: Store<E> + Copy + Default,
+    {
+        let array = Array::new(m, elements.len(), E::default())?;
+        elements.iter().enumerate().for_each(|(index, &element)| array.set(index, element));
+        Ok(array)
+    }
+}
+
+#[inline(always)]
+fn fill_words<E: Element>(words: &[AtomicU32], fill: Bits) {
+    let low = if E::BYTES == 1 { fill.0 as u32 * 0x0101_0101 } else { fill.0 as u32 };
+    let pattern = [low, if E::BYTES == 8 { (fill.0 >> 32) as u32 } else { low }];
+    let store = |words: &[AtomicU32]| {
+        words.iter().enumerate().for_each(|(index, word)| word.store(pattern[index % 2], Relaxed));
+    };
+    let (blocks, rest) = words.as_chunks::<8>();
+    blocks.iter().for_each(|block| store(block));
+    store(rest);
+}
+
+impl<'m, E: Element> Gc<'m, Array<E>> {
+    /// How many elements there are.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        (self.m.memory.window(self.address)[1].load(Relaxed) / E::BYTES) as usize
+    }
+
+    /// Whether there are none.
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The element at `index`.
+    ///
+    /// # Panics
+    /// If `index` is not below the length.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, index: usize) -> E::Get<'m> {
+        let Some(element) = self.try_get(index) else { out_of_bounds(index, self.len()) };
+        element
+    }
+
+    /// The element at `index`, if that is below the length.
+    #[inline(always)]
+    pub fn try_get(self, index: usize) -> Option<E::Get<'m>> {
+        (index < self.len()).then(|| {
+            if E::BYTES == 1 {
+                let byte = self.m.memory.load_byte(self.byte_offset(index));
+                return E::decode(self.m, Bits(byte.into()));
+            }
+            self.read::<E>(self.m.memory.window(self.address + Self::word_offset(index)))
+        })
+    }
+
+    /// Replaces the element at `index`.
+    ///
+    /// # Panics
+    /// If `index` is not below the length.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set(self, index: usize, value: impl Store<E>) {
+        self.set_bits(index, value.encode(self.m));
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn set_bits(self, index: usize, value: Bits) {
+        if index >= self.len() {
+            out_of_bounds(index, self.len());
+        }
+        if E::BYTES == 1 {
+            return self.m.memory.store_byte(self.byte_offset(index), value.0 as u8);
+        }
+        let offset = Self::word_offset(index);
+        self.write::<E>(offset, self.m.memory.window(self.address + offset), value);
+    }
+
+    /// The elements in order.
+    #[inline]
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = E::Get<'m>> + ExactSizeIterator {
+        (0..self.len()).map(move |index| self.get(index))
+    }
+
+    /// A copy of the elements.
+    pub fn to_vec(self) -> Vec<E::Get<'m>> {
+        self.iter().collect()
+    }
+
+    #[inline(always)]
+    fn byte_offset(self, index: usize) -> u32 {
+        (self.address + Header::ARRAY_PREFIX).offset() + index as u32
+    }
+
+    #[inline(always)]
+    fn word_offset(index: usize) -> Words {
+        Header::ARRAY_PREFIX + Words(index as u32 * (E::BYTES / 4))
+    }
+}
+
+#[cold]
+#[track_caller]
+fn out_of_bounds(index: usize, len: usize) -> ! {
+    panic!("index {index} is out of bounds for an array of length {len}")
+}

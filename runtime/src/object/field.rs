@@ -1,0 +1,153 @@
+//! The types that fields can have, and what can be stored in each.
+
+use gclab_heap::{Address, FieldKind, Slot, Words};
+
+use crate::{Any, Gc, Mutator, Object};
+
+/// A field's contents. Only this crate makes them, so no other can forge a reference.
+#[derive(Clone, Copy, Debug)]
+pub struct Bits(pub(crate) u64);
+
+impl Bits {
+    #[inline(always)]
+    pub(crate) fn slot(self) -> Slot {
+        Slot(self.0 as u32)
+    }
+}
+
+impl From<Slot> for Bits {
+    #[inline(always)]
+    fn from(slot: Slot) -> Bits {
+        Bits(slot.0.into())
+    }
+}
+
+/// A type that a record's field can have.
+///
+/// | Field | Reads as | Can be given |
+/// |---|---|---|
+/// | `T`, an [`Object`] | `Gc<T>` | `Gc<T>`, `&Root<T>` |
+/// | `Option<T>` | `Option<Gc<T>>` | those, `Option<Gc<T>>`, `&Root<Option<T>>`, [`Nil`](crate::Nil) |
+/// | [`Any`] | [`Value`](crate::Value) | any of those, `Value`, `&Root<Any>`, [`Int`](crate::Int), [`Constant`](crate::Constant), [`StackSlot`](crate::StackSlot) |
+/// | `bool`, `u8`, `i32`, `u32`, `f32`, `i64`, `u64`, `f64` | itself | itself |
+///
+/// A 64-bit number is two words, so threads that race on one may see half of each value.
+pub trait Field: 'static {
+    /// What reading the field gives.
+    type Get<'m>: Copy;
+
+    #[doc(hidden)]
+    const KIND: FieldKind;
+
+    #[doc(hidden)]
+    fn decode(m: &Mutator, bits: Bits) -> Self::Get<'_>;
+}
+
+/// A [`Field`] that may refer to an object, and so can be a [`Root`](crate::Root).
+pub trait Traced: Field {}
+
+/// A value that can be stored in a field of type `F`; see [`Field`] for the table.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be stored in a field of type `{F}`",
+    note = "pass a root as `&root`, and no object as `Nil`"
+)]
+pub trait Store<F: Field> {
+    #[doc(hidden)]
+    fn encode(self, m: &Mutator) -> Bits;
+}
+
+/// Whatever a field of this type holds, one of type `F` can hold too.
+#[diagnostic::on_unimplemented(message = "a `{Self}` cannot be stored in a field of type `{F}`")]
+pub trait Fits<F> {}
+
+impl<T: Object> Fits<T> for T {}
+impl<T: Object> Fits<Option<T>> for T {}
+impl<T: Object> Fits<Option<T>> for Option<T> {}
+impl<F: Traced> Fits<Any> for F {}
+
+impl<T: Object> Field for T {
+    type Get<'m> = Gc<'m, T>;
+    const KIND: FieldKind = FieldKind::Slot;
+
+    #[inline(always)]
+    fn decode(m: &Mutator, bits: Bits) -> Gc<'_, T> {
+        Gc::at(m, Address::from_offset(bits.slot().0))
+    }
+}
+
+impl<T: Object> Field for Option<T> {
+    type Get<'m> = Option<Gc<'m, T>>;
+    const KIND: FieldKind = FieldKind::Slot;
+
+    #[inline(always)]
+    fn decode(m: &Mutator, bits: Bits) -> Option<Gc<'_, T>> {
+        (bits.slot() != Slot::NULL).then(|| T::decode(m, bits))
+    }
+}
+
+impl<T: Object> Traced for T {}
+impl<T: Object> Traced for Option<T> {}
+
+impl<T: Object + Fits<F>, F: Traced> Store<F> for Gc<'_, T> {
+    #[inline(always)]
+    fn encode(self, m: &Mutator) -> Bits {
+        assert_same_heap(self.m, m);
+        Slot::to(self.address).into()
+    }
+}
+
+impl<T: Object, F: Traced> Store<F> for Option<Gc<'_, T>>
+where
+    Option<T>: Fits<F>,
+{
+    #[inline(always)]
+    fn encode(self, m: &Mutator) -> Bits {
+        self.map_or(Slot::NULL.into(), |object| Store::<T>::encode(object, m))
+    }
+}
+
+/// A thread has one mutator on each heap, and it cannot move while it is borrowed.
+#[inline(always)]
+pub(super) fn assert_same_heap(owner: &Mutator, m: &Mutator) {
+    #[cold]
+    fn foreign_object() -> ! {
+        panic!("this object belongs to another heap")
+    }
+    if !std::ptr::eq(owner, m) {
+        foreign_object();
+    }
+}
+
+macro_rules! raw_fields {
+    ($($number:ty: $words:literal words, $encode:expr, $decode:expr;)*) => {$(
+        impl Field for $number {
+            type Get<'m> = $number;
+            const KIND: FieldKind = FieldKind::Raw(Words($words));
+
+            #[inline(always)]
+            fn decode(_: &Mutator, bits: Bits) -> $number {
+                let decode: fn(u64) -> $number = $decode;
+                decode(bits.0)
+            }
+        }
+
+        impl Store<$number> for $number {
+            #[inline(always)]
+            fn encode(self, _: &Mutator) -> Bits {
+                let encode: fn($number) -> u64 = $encode;
+                Bits(encode(self))
+            }
+        }
+    )*};
+}
+
+raw_fields! {
+    bool: 1 words, u64::from, |bits| bits != 0;
+    u8: 1 words, u64::from, |bits| bits as u8;
+    i32: 1 words, |number| number.cast_unsigned().into(), |bits| bits as i32;
+    u32: 1 words, u64::from, |bits| bits as u32;
+    f32: 1 words, |number| number.to_bits().into(), |bits| f32::from_bits(bits as u32);
+    i64: 2 words, i64::cast_unsigned, u64::cast_signed;
+    u64: 2 words, |number| number, |bits| bits;
+    f64: 2 words, f64::to_bits, f64::from_bits;
+}

@@ -1,0 +1,123 @@
+//! References to objects.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use gclab_heap::{Address, FieldKind, Header, Slot, TypeInfo, Words};
+
+use super::Bits;
+use crate::{Any, Field, Mutator, Root, Value};
+
+/// A type of heap object: a [`record!`](crate::record) or an [`Array`](crate::Array).
+pub trait Object: 'static {
+    #[doc(hidden)]
+    fn info() -> &'static TypeInfo;
+}
+
+/// A reference to an object of type `T`. It borrows the mutator, so it cannot be kept across a call
+/// that may collect; [`root`](Gc::root) it for that. Two are equal if they are the same object.
+///
+/// ```compile_fail,E0499
+/// # use gclab::{Bytes, Heap};
+/// # let heap = Heap::builder().build().unwrap();
+/// # let m = &mut heap.attach().unwrap();
+/// let bytes = Bytes::new(m, 8, 0).unwrap();
+/// m.collect();
+/// bytes.len(); // the object may have moved, or gone
+/// ```
+pub struct Gc<'m, T> {
+    pub(super) m: &'m Mutator,
+    pub(super) address: Address,
+    object: PhantomData<T>,
+}
+
+impl<'m, T: Object> Gc<'m, T> {
+    #[inline(always)]
+    pub(super) fn at(m: &'m Mutator, address: Address) -> Gc<'m, T> {
+        Gc { m, address, object: PhantomData }
+    }
+
+    /// Keeps the object until the root is dropped.
+    #[inline(always)]
+    pub fn root(self) -> Root<T> {
+        self.m.root(self)
+    }
+
+    /// The mutator that this borrows. A new object holds the only borrow, so this is how to read
+    /// roots in order to link it: `parent.get(child.mutator()).set_next(child)`.
+    #[inline(always)]
+    pub fn mutator(self) -> &'m Mutator {
+        self.m
+    }
+
+    /// The same reference, without its type.
+    #[inline(always)]
+    pub fn as_value(self) -> Value<'m> {
+        Any::decode(self.m, Slot::to(self.address).into())
+    }
+
+    /// Reads a field from `words`, which start with it.
+    #[inline(always)]
+    pub(super) fn read<F: Field>(self, words: &[AtomicU32]) -> F::Get<'m> {
+        let bits = match F::KIND {
+            // Acquire, so that an object that another thread has stored is seen initialised.
+            FieldKind::Slot => words[0].load(Acquire).into(),
+            FieldKind::Raw(Words(1)) => words[0].load(Relaxed).into(),
+            FieldKind::Raw(_) => {
+                u64::from(words[0].load(Relaxed)) | u64::from(words[1].load(Relaxed)) << 32
+            }
+        };
+        F::decode(self.m, Bits(bits))
+    }
+
+    /// Writes the field at `offset`, which `words` start with, through the write barrier.
+    #[inline(always)]
+    pub(super) fn write<F: Field>(self, offset: Words, words: &[AtomicU32], value: Bits) {
+        if F::KIND != FieldKind::Slot {
+            return initialise::<F>(words, value);
+        }
+        if self.m.watch.traps(self.header()) {
+            self.m.before_store(self.address, self.address + offset, value.slot());
+        }
+        words[0].store(value.slot().0, Release);
+    }
+
+    #[inline(always)]
+    pub(super) fn header(self) -> Header {
+        self.m.memory.header(self.address)
+    }
+}
+
+/// Writes a field with no barrier and no ordering.
+#[inline(always)]
+pub(super) fn initialise<F: Field>(words: &[AtomicU32], value: Bits) {
+    words[0].store(value.0 as u32, Relaxed);
+    if F::KIND == FieldKind::Raw(Words(2)) {
+        words[1].store((value.0 >> 32) as u32, Relaxed);
+    }
+}
+
+impl<T> Clone for Gc<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Gc<'_, T> {}
+
+impl<T> PartialEq for Gc<'_, T> {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.address == other.address && std::ptr::eq(self.m, other.m)
+    }
+}
+
+impl<T> Eq for Gc<'_, T> {}
+
+impl<T: Object> fmt::Debug for Gc<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_value().fmt(f)
+    }
+}

@@ -1,0 +1,13 @@
+//! Typed objects: references to them, their fields, and the two shapes that they come in.
+
+mod array;
+mod field;
+mod gc;
+pub(crate) mod record;
+mod value;
+
+pub use array::{Array, Bytes, Element};
+pub(crate) use field::{Bits, Fits};
+pub use field::{Field, Store, Traced};
+pub use gc::{Gc, Object};
+pub use value::{Any, Constant, Int, Nil, Value};

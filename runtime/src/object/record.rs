@@ -1,0 +1,144 @@
+//! Records: objects with named, typed fields at constant offsets.
+
+use gclab_heap::Words;
+
+use crate::{Field, Gc, Mutator, Object, OutOfMemory, Store};
+
+/// Declares record types.
+///
+/// For `struct Node { next: Option<Node>, .. }` it makes:
+/// - the type `Node`, which is only ever used as `Gc<Node>`, `Root<Node>` and so on;
+/// - `Node::new(m, next, ..)`, which allocates one and takes every field in order;
+/// - the trait `NodeFields`, which gives `Gc<Node>` the methods `next()` and `set_next(value)`.
+///   Import it along with `Node` to use them in another module.
+///
+/// [`Field`] lists the types that a field can have. A record's fields take at most 62 words; a
+/// 64-bit number takes two and any other field one. A field named like a method of [`Gc`] (`root`,
+/// `mutator` or `as_value`) is read with `NodeFields::root(node)`.
+///
+/// ```
+/// use gclab::{Bytes, Heap, Nil};
+///
+/// gclab::record! {
+///     /// A person, and perhaps their friend.
+///     pub struct Person { name: Bytes, height: f64, friend: Option<Person> }
+/// }
+///
+/// let heap = Heap::builder().build()?;
+/// let m = &mut heap.attach()?;
+/// let name = Bytes::from_slice(m, b"Narcissus")?.root();
+/// let person = Person::new(m, &name, 1.8, Nil)?;
+/// person.set_friend(person);
+/// assert_eq!(person.friend(), Some(person));
+/// assert_eq!(person.name().len(), 9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[macro_export]
+macro_rules! record {
+    ($(
+        $(#[$attribute:meta])*
+        $visibility:vis struct $name:ident {
+            $($(#[$field_attribute:meta])* $field:ident: $type:ty),* $(,)?
+        }
+    )*) => {$($crate::__private::paste! {
+        $(#[$attribute])*
+        $visibility enum $name {}
+
+        #[doc = concat!("The fields of a `Gc<", stringify!($name), ">`.")]
+        #[allow(dead_code, reason = "a program need not both read and write each field")]
+        $visibility trait [<$name Fields>]<'m> {$(
+            #[doc = concat!("Reads `", stringify!($field), "`.")]
+            $(#[$field_attribute])*
+            fn $field(self) -> <$type as $crate::Field>::Get<'m>;
+
+            #[doc = concat!("Writes `", stringify!($field), "`.")]
+            fn [<set_ $field>](self, value: impl $crate::Store<$type>);
+        )*}
+
+        #[allow(dead_code, unused_imports, non_camel_case_types, reason = "generated")]
+        #[allow(clippy::too_many_arguments, clippy::new_ret_no_self, reason = "generated")]
+        const _: () = {
+            enum __Index { $($field),* }
+
+            const __FIELDS: &[$crate::__private::FieldInfo] = &[$($crate::__private::FieldInfo {
+                name: stringify!($field),
+                kind: <$type as $crate::Field>::KIND,
+            }),*];
+
+            const fn __offset(index: usize) -> $crate::__private::Words {
+                $crate::__private::FieldInfo::offset(__FIELDS, index)
+            }
+
+            static __INFO: $crate::__private::TypeInfo = $crate::__private::TypeInfo::new(
+                stringify!($name),
+                $crate::__private::Layout::Record(__FIELDS),
+            );
+
+            impl $crate::Object for $name {
+                #[inline(always)]
+                fn info() -> &'static $crate::__private::TypeInfo {
+                    &__INFO
+                }
+            }
+
+            impl $name {
+                #[doc = concat!("Allocates a `", stringify!($name), "`, which may collect.")]
+                /// Roots among the arguments are read afterwards.
+                #[inline(always)]
+                $visibility fn new<'m>(
+                    __mutator: &'m mut $crate::Mutator,
+                    $($field: impl $crate::Store<$type>),*
+                ) -> ::core::result::Result<$crate::Gc<'m, $name>, $crate::OutOfMemory> {
+                    let __size = const { $crate::__private::FieldInfo::record_size(__FIELDS) };
+                    let __record = $crate::__private::allocate(__mutator, __size)?;
+                    $(
+                        let __at = const { __offset(__Index::$field as usize) };
+                        $crate::__private::initialise::<$name, $type>(__record, __at, $field);
+                    )*
+                    ::core::result::Result::Ok(__record)
+                }
+            }
+
+            impl<'m> [<$name Fields>]<'m> for $crate::Gc<'m, $name> {$(
+                #[inline(always)]
+                fn $field(self) -> <$type as $crate::Field>::Get<'m> {
+                    let offset = const { __offset(__Index::$field as usize) };
+                    $crate::__private::get::<$name, $type>(self, offset)
+                }
+
+                #[inline(always)]
+                fn [<set_ $field>](self, value: impl $crate::Store<$type>) {
+                    let offset = const { __offset(__Index::$field as usize) };
+                    $crate::__private::set::<$name, $type>(self, offset, value)
+                }
+            )*}
+        };
+    })*};
+}
+
+/// Allocates a record whose fields the caller initialises at once.
+#[inline(always)]
+pub fn allocate<T: Object>(m: &mut Mutator, size: Words) -> Result<Gc<'_, T>, OutOfMemory> {
+    let address = m.allocate(T::info(), size)?;
+    Ok(Gc::at(m, address))
+}
+
+/// Gives a field of a new record its first value. New records are young, so there is no barrier.
+#[inline(always)]
+pub fn initialise<T: Object, F: Field>(record: Gc<T>, offset: Words, value: impl Store<F>) {
+    let words = &record.m.memory.window(record.address)[offset.count()..];
+    super::gc::initialise::<F>(words, value.encode(record.m));
+}
+
+/// Reads a field.
+#[inline(always)]
+pub fn get<T: Object, F: Field>(record: Gc<'_, T>, offset: Words) -> F::Get<'_> {
+    record.read::<F>(&record.m.memory.window(record.address)[offset.count()..])
+}
+
+/// Writes a field.
+#[inline(always)]
+pub fn set<T: Object, F: Field>(record: Gc<T>, offset: Words, value: impl Store<F>) {
+    let words = &record.m.memory.window(record.address)[offset.count()..];
+    record.write::<F>(offset, words, value.encode(record.m));
+}
