@@ -1,0 +1,114 @@
+//! The files that options name. None is changed until all are known to be good.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+use crate::failure::Failure;
+
+/// An empty file, or standard output.
+pub(crate) struct Output {
+    /// What to call it in a message.
+    pub(crate) name: String,
+    pub(crate) writer: Box<dyn Write + Send>,
+    pub(crate) is_stdout: bool,
+}
+
+/// Opens the path, if any, of each option. If one is bad, every file is left as it was.
+pub(crate) fn open_all<const N: usize>(
+    options: [(&'static str, Option<&Path>); N],
+) -> Result<[Option<Output>; N], Failure> {
+    let mut claims = [const { None::<Claim> }; N];
+    for (index, (option, path)) in options.into_iter().enumerate() {
+        let Some(path) = path else { continue };
+        let claim = Claim::new(option, path)?;
+        let rival = claims.iter().flatten().find(|earlier| earlier.target == claim.target);
+        let rival = rival.map(|earlier| earlier.option);
+        if let Some(rival) = rival.or(claim.overwrites_stderr().then_some("standard error")) {
+            return Err(Failure::Usage {
+                problem: format!("{rival} and {option} would both write to {}", claim.name),
+                tip: "give each a file of its own".to_owned(),
+            });
+        }
+        claims[index] = Some(claim);
+    }
+    let mut outputs = [const { None }; N];
+    for (output, claim) in outputs.iter_mut().zip(claims) {
+        *output = claim.map(Claim::into_output).transpose()?;
+    }
+    Ok(outputs)
+}
+
+/// An output that is open, with its contents untouched.
+struct Claim {
+    option: &'static str,
+    name: String,
+    target: Target,
+    /// The file to remove if the claim is given up, because the claim created it.
+    created: Option<PathBuf>,
+}
+
+/// Equal for two paths to one file.
+#[derive(PartialEq)]
+enum Target {
+    Stdout,
+    File(Handle),
+}
+
+impl Claim {
+    fn new(option: &'static str, path: &Path) -> Result<Claim, Failure> {
+        if path == Path::new("-") {
+            let name = "standard output".to_owned();
+            return Ok(Claim { option, name, target: Target::Stdout, created: None });
+        }
+        let name = format!("'{}'", path.display());
+        let existed = path.exists();
+        let file = File::options().write(true).create(true).truncate(false).open(path);
+        let handle =
+            file.and_then(Handle::from_file).map_err(|cause| Failure::writing(&name, cause))?;
+        let is_stdout = Handle::stdout().is_ok_and(|stdout| stdout == handle);
+        let target = if is_stdout { Target::Stdout } else { Target::File(handle) };
+        // Through a dangling link, what was created is the link's target.
+        let created = if existed { None } else { path.canonicalize().ok() };
+        Ok(Claim { option, name, target, created })
+    }
+
+    /// Two writers take turns on a terminal or a pipe, but overwrite each other in a file.
+    fn overwrites_stderr(&self) -> bool {
+        let Target::File(handle) = &self.target else { return false };
+        is_regular(handle.as_file()) && Handle::stderr().is_ok_and(|stderr| stderr == *handle)
+    }
+
+    fn into_output(mut self) -> Result<Output, Failure> {
+        let writer: Box<dyn Write + Send> = match &self.target {
+            Target::Stdout => Box::new(io::stdout()),
+            Target::File(handle) => Box::new(
+                emptied(handle.as_file()).map_err(|cause| Failure::writing(&self.name, cause))?,
+            ),
+        };
+        self.created = None;
+        Ok(Output { name: self.name.clone(), writer, is_stdout: self.target == Target::Stdout })
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        if let Some(path) = &self.created {
+            // At worst an empty file stays behind.
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+fn emptied(file: &File) -> io::Result<File> {
+    if is_regular(file) {
+        file.set_len(0)?;
+    }
+    file.try_clone()
+}
+
+fn is_regular(file: &File) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.is_file())
+}

@@ -1,0 +1,67 @@
+//! `--json`: one line for each run.
+
+use std::io::Write;
+
+use gclab::{ByteSize, Snapshot};
+use serde::Serialize;
+
+use super::report::RunReport;
+use crate::failure::Failure;
+use crate::output::Output;
+use crate::units::millis;
+
+/// Goes up when a key is removed or changes its meaning, but not when one is added.
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Line<'a> {
+    format_version: u32,
+    workload: &'static str,
+    collector: &'static str,
+    size: u32,
+    seed: u64,
+    workers: usize,
+    heap: Option<ByteSize>,
+    verify: bool,
+    stress: Option<u64>,
+    repeat: u32,
+    status: &'static str,
+    error: Option<String>,
+    checksum: Option<String>,
+    whole_run: bool,
+    wall_ms: f64,
+    cpu_ms: f64,
+    #[serde(flatten)]
+    snapshot: &'a Snapshot,
+}
+
+pub(super) fn write(output: &mut Output, report: &RunReport) -> Result<(), Failure> {
+    let RunReport { plan, heap, repeat, result, measured } = *report;
+    let line = Line {
+        format_version: FORMAT_VERSION,
+        workload: plan.workload.name,
+        collector: heap.collector().name,
+        size: plan.size,
+        seed: plan.seed,
+        workers: heap.workers(),
+        heap: plan.fixed_heap,
+        verify: plan.verify,
+        stress: plan.stress,
+        repeat,
+        status: match result {
+            Ok(_) => "ok",
+            Err(Failure::OutOfMemory { .. }) => "out_of_memory",
+            Err(failure) if failure.is_interruption() => "interrupted",
+            Err(_) => "failed",
+        },
+        error: result.err().map(Failure::to_string),
+        checksum: report.checksum(),
+        whole_run: measured.cut_by.is_none(),
+        wall_ms: millis(measured.snapshot.window.length),
+        cpu_ms: millis(measured.cpu),
+        snapshot: &measured.snapshot,
+    };
+    let text = serde_json::to_string(&line).expect("every key is a string") + "\n";
+    let written = output.writer.write_all(text.as_bytes()).and_then(|()| output.writer.flush());
+    written.map_err(|cause| Failure::writing(&output.name, cause))
+}

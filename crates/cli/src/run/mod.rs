@@ -1,0 +1,76 @@
+//! `gclab run`.
+//!
+//! The workload has a thread of its own, and so do signals. The main thread waits for the first
+//! reason to end, from whichever thread, and then writes out what was measured. So a failure, a
+//! signal and a closed pipe all take one path, and the workload never has to poll for them.
+
+mod ending;
+mod events;
+mod json;
+mod logger;
+mod monitor;
+mod plan;
+mod report;
+#[cfg(unix)]
+mod signals;
+mod window;
+
+use std::sync::Arc;
+
+use gclab::{Heap, Mutator};
+
+use self::ending::Ending;
+use self::monitor::Monitor;
+use self::plan::Plan;
+use crate::args::RunArgs;
+use crate::failure::Failure;
+use crate::{Catalog, output};
+
+pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
+    let plan = Plan::new(catalog, args)?;
+    let [json, events] =
+        output::open_all([("--json", args.json.as_deref()), ("--events", args.events.as_deref())])?;
+    let (ending, wait_for_end) = Ending::new();
+    logger::install(args.verbose, ending.clone());
+
+    let monitor = Arc::new(Monitor::new(plan, json, events)?);
+    let heap = {
+        let (monitor, ending) = (Arc::clone(&monitor), ending.clone());
+        let builder = plan.heap_builder().on_collection(move |heap, collection| {
+            ending.if_failed(monitor.collected(heap, collection));
+        });
+        builder.build()?
+    };
+    #[cfg(unix)]
+    signals::listen(&heap, &monitor, &ending)?;
+    {
+        let (heap, monitor) = (heap.clone(), Arc::clone(&monitor));
+        ending.after_thread("workload", move || repeat_workload(&plan, &heap, &monitor))?;
+    }
+
+    let result = wait_for_end();
+    // The workload may still be running, and must not log over the last words.
+    log::set_max_level(log::LevelFilter::Off);
+    let closed = monitor.close(&heap, result.as_ref().err());
+    match (result, closed) {
+        // An interruption is silent, so it must not hide that an output was lost.
+        (Err(cause), Err(lost)) if cause.is_interruption() && !lost.is_interruption() => Err(lost),
+        (result, closed) => result.and(closed),
+    }
+}
+
+fn repeat_workload(plan: &Plan, heap: &Heap, monitor: &Monitor) -> Result<(), Failure> {
+    for repeat in 1..=plan.repeats {
+        if repeat > 1 {
+            attach(heap).collect();
+            monitor.begin_repeat(heap, repeat)?;
+        }
+        let checksum = plan.workload.run(&mut attach(heap), plan.size, plan.seed);
+        monitor.completed(heap, checksum.map_err(|cause| plan.out_of_memory(heap, cause))?)?;
+    }
+    Ok(())
+}
+
+fn attach(heap: &Heap) -> Mutator {
+    heap.attach().expect("each mutator is dropped before its thread makes the next")
+}

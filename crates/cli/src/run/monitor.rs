@@ -1,0 +1,174 @@
+//! Decides when to reset, dump and report, for every thread that can ask.
+
+use std::time::Duration;
+
+use gclab::{Collection, Heap};
+use parking_lot::{Condvar, Mutex};
+
+use super::events::Events;
+use super::json;
+use super::plan::Plan;
+use super::report::RunReport;
+use super::window::{Measured, Reset, Window};
+use crate::console;
+use crate::failure::Failure;
+use crate::output::Output;
+
+/// How long the end waits for a collection to be announced. A blocked log can delay that for ever.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// No method waits for a collection to start or end while it holds the lock, since the thread that
+/// collects needs the lock to announce it.
+pub(super) struct Monitor {
+    plan: Plan,
+    prints_checksum: bool,
+    state: Mutex<State>,
+    announced: Condvar,
+}
+
+struct State {
+    stage: Stage,
+    window: Window,
+    /// The collections that have been announced.
+    collections: u64,
+    json: Option<Output>,
+    events: Option<Events>,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Running {
+        repeat: u32,
+    },
+    /// The last run has been reported, and no other has begun.
+    Idle,
+    /// The command is ending, and only the heap's first `collections` count.
+    Closed {
+        collections: u64,
+    },
+}
+
+impl Monitor {
+    /// Starts to watch the first run.
+    pub(super) fn new(
+        plan: Plan,
+        json: Option<Output>,
+        events: Option<Output>,
+    ) -> Result<Monitor, Failure> {
+        let prints_checksum = !json.iter().chain(&events).any(|output| output.is_stdout);
+        let events = events.map(Events::new).transpose()?;
+        let stage = Stage::Running { repeat: 1 };
+        let state = State { stage, window: Window::first(), collections: 0, json, events };
+        Ok(Monitor { plan, prints_checksum, state: Mutex::new(state), announced: Condvar::new() })
+    }
+
+    /// Records a collection, and dumps or resets if that is now due.
+    pub(super) fn collected(&self, heap: &Heap, collection: &Collection) -> Result<(), Failure> {
+        let state = &mut *self.state.lock();
+        if matches!(state.stage, Stage::Closed { collections } if collections <= collection.id) {
+            return Ok(());
+        }
+        state.collections += 1;
+        self.announced.notify_all();
+        if let Some(events) = &mut state.events {
+            events.collection(collection)?;
+        }
+
+        let in_window = state.window.share_of(state.collections);
+        if !matches!(state.stage, Stage::Running { .. }) {
+            Ok(())
+        } else if self.plan.dump_every.is_some_and(|interval| in_window >= interval) {
+            state.dump(heap, Reset::DumpEvery)
+        } else if self.plan.reset_after == Some(state.collections) {
+            state.reset(heap, Reset::WarmedUp).map(drop)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Prints the dump and resets it.
+    #[cfg(unix)]
+    pub(super) fn dump(&self, heap: &Heap, why: Reset) -> Result<(), Failure> {
+        let state = &mut *self.state.lock();
+        match state.stage {
+            Stage::Running { .. } | Stage::Idle => state.dump(heap, why),
+            Stage::Closed { .. } => Ok(()),
+        }
+    }
+
+    /// Opens a window for a run after the first.
+    pub(super) fn begin_repeat(&self, heap: &Heap, repeat: u32) -> Result<(), Failure> {
+        let state = &mut *self.state.lock();
+        if let Stage::Idle = state.stage {
+            console::eprint("\n")?;
+            state.reset(heap, Reset::Repeat)?;
+            state.stage = Stage::Running { repeat };
+        }
+        Ok(())
+    }
+
+    /// Reports a run that has reached its end.
+    pub(super) fn completed(&self, heap: &Heap, checksum: u64) -> Result<(), Failure> {
+        let state = &mut *self.state.lock();
+        let Stage::Running { repeat } = state.stage else { return Ok(()) };
+        state.stage = Stage::Idle;
+        let (plan, measured) = (&self.plan, &state.window.measure(heap));
+        self.publish(state, &RunReport { plan, heap, repeat, result: Ok(checksum), measured })
+    }
+
+    /// Finishes the outputs, and reports the run that `failure` cut short, if there is one.
+    pub(super) fn close(&self, heap: &Heap, failure: Option<&Failure>) -> Result<(), Failure> {
+        let mut state = self.state.lock();
+        let (plan, measured) = (&self.plan, &state.window.measure(heap));
+        let collections = measured.collections_so_far;
+        let stage = std::mem::replace(&mut state.stage, Stage::Closed { collections });
+        // The events must hold every collection that the figures count.
+        self.announced.wait_while_for(&mut state, |it| it.collections < collections, PATIENCE);
+        match (stage, failure) {
+            (Stage::Running { repeat }, Some(failure)) => {
+                let report = RunReport { plan, heap, repeat, result: Err(failure), measured };
+                self.publish(&mut state, &report)
+            }
+            _ => state.flush_events(),
+        }
+    }
+
+    fn publish(&self, state: &mut State, report: &RunReport) -> Result<(), Failure> {
+        // Each file is written even if the other fails, and before the terminal can block.
+        let events = state.flush_events();
+        state.json.as_mut().map_or(Ok(()), |output| json::write(output, report))?;
+        events?;
+        if let Some(checksum) = report.checksum().filter(|_| self.prints_checksum) {
+            console::print(&format!("{checksum}\n"))?;
+        }
+        match report.result {
+            Err(Failure::ClosedPipe) => Ok(()),
+            // The dump would bury the message that follows.
+            Err(failure) if !failure.is_interruption() => console::eprint(&format!("{report}\n")),
+            _ => console::eprint(&format!("{}\n{report}", dump_text(report.measured))),
+        }
+    }
+}
+
+impl State {
+    fn dump(&mut self, heap: &Heap, why: Reset) -> Result<(), Failure> {
+        let ended = self.reset(heap, why)?;
+        console::eprint(&(dump_text(&ended) + "\n"))
+    }
+
+    fn reset(&mut self, heap: &Heap, why: Reset) -> Result<Measured, Failure> {
+        let ended = self.window.reset(heap, why);
+        if let Some(events) = &mut self.events {
+            events.reset(&ended, why)?;
+        }
+        Ok(ended)
+    }
+
+    fn flush_events(&mut self) -> Result<(), Failure> {
+        self.events.as_mut().map_or(Ok(()), Events::flush)
+    }
+}
+
+fn dump_text(measured: &Measured) -> String {
+    format!("{}\n", measured.snapshot.to_string().trim_end())
+}
