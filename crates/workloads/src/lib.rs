@@ -17,11 +17,13 @@
 mod binary_trees;
 mod gcbench;
 mod graph_churn;
+mod growing_vectors;
 mod long_list;
 mod lru_cache;
 mod message_window;
 mod requests;
 mod splay;
+mod versioned_map;
 
 use std::ops::RangeInclusive;
 
@@ -37,6 +39,8 @@ pub const ALL: &[Workload] = &[
     message_window::WORKLOAD,
     graph_churn::WORKLOAD,
     long_list::WORKLOAD,
+    versioned_map::WORKLOAD,
+    growing_vectors::WORKLOAD,
 ];
 
 /// The bundled workload with this name.

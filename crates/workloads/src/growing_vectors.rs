@@ -1,0 +1,59 @@
+//! Fills vectors that double as they grow, and keeps each until another takes its place.
+
+use gclab::{Array, ByteSize, Mutator, Nil, OutOfMemory, Root};
+
+use crate::{Checksum, Random, Workload};
+
+pub(crate) const WORKLOAD: Workload = Workload {
+    name: "growing-vectors",
+    summary: "short-lived arrays of 16 bytes to 2 MiB",
+    size_means: "vectors in the table",
+    sizes: 1..=20_000_000,
+    default_size: 300_000,
+    small_size: 500,
+    benchmark_heap: ByteSize::mib(192),
+    program: run,
+};
+
+const MOST_DOUBLINGS: u32 = 17;
+
+gclab::record! {
+    struct Vector { length: u32, items: Array<u32> }
+}
+
+fn push(m: &mut Mutator, vector: &Root<Vector>, item: u32) -> Result<(), OutOfMemory> {
+    let length = vector.get(m).length() as usize;
+    if length == vector.get(m).items().len() {
+        let doubled = Array::<u32>::new(m, 2 * length, 0)?;
+        let vector = vector.get(doubled.mutator());
+        vector.items().iter().enumerate().for_each(|(index, item)| doubled.set(index, item));
+        vector.set_items(doubled);
+    }
+    let vector = vector.get(m);
+    vector.items().set(length, item);
+    vector.set_length(length as u32 + 1);
+    Ok(())
+}
+
+fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOfMemory> {
+    let mut sum = Checksum::default();
+    let table = Array::<Option<Vector>>::new(m, size as usize, Nil)?.root();
+    for step in 0..8 * size {
+        // Twice as long is half as likely, so each capacity takes a like share of the memory.
+        let half = 2 << (random.next() | 1 << MOST_DOUBLINGS).trailing_zeros();
+        let length = half + 1 + random.next() % half;
+        let slot = random.below(size);
+        let items = Array::<u32>::new(m, 4, 0)?.root();
+        let vector = Vector::new(m, 0, &items)?.root();
+        drop(items);
+        for i in 0..length {
+            push(m, &vector, step + i)?;
+        }
+        let table = table.get(m);
+        if let Some(old) = table.get(slot) {
+            sum.fold(old.length() + old.items().get(random.below(old.length())));
+        }
+        table.set(slot, &vector);
+    }
+    Ok(sum)
+}
