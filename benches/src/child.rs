@@ -1,0 +1,101 @@
+//! gclab as a contender: the child process that runs a workload and prints what it measured.
+
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use cpu_time::ProcessTime;
+use gclab::{ByteSize, CollectorSpec, Heap, HeapBuilder, collectors};
+use gclab_workloads::Workload;
+
+use crate::job::Job;
+use crate::outcome::Repeat;
+use crate::{options, process};
+
+#[derive(Args)]
+pub struct Options {
+    #[arg(value_parser = options::workload_parser())]
+    workload: &'static Workload,
+    size: u32,
+    seed: u64,
+    repeats: u32,
+    #[arg(long)]
+    collector: String,
+    #[arg(long)]
+    heap_mib: Option<u64>,
+    #[arg(long)]
+    workers: Option<usize>,
+    /// Print the most live data that a full collection found
+    #[arg(long)]
+    watch_live: bool,
+}
+
+/// The command that runs `job` on `collector`.
+pub fn command(collector: CollectorSpec, job: &Job, repeats: u32) -> Result<Command> {
+    let mut command = process::this_program("child")?;
+    command.args(job.arguments(repeats)).args(["--collector", collector.name]);
+    command.args(job.heap_mib.map(|mib| format!("--heap-mib={mib}")));
+    Ok(command)
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let heap = builder(options)?.build()?;
+    let m = &mut heap.attach()?;
+    for _ in 0..options.repeats {
+        m.collect();
+        heap.reset();
+        let repeat = timed(|| {
+            let checksum = options.workload.run(m, options.size, options.seed);
+            Ok(checksum.inspect_err(|error| println!("live_bytes={}", error.live().bytes()))?)
+        })?;
+        let pauses = heap.snapshot().pauses;
+        let (pause_ms, max_pause_ms) = (millis(pauses.total), millis(pauses.max));
+        println!("{}", Repeat { pause_ms, max_pause_ms, ..repeat });
+    }
+    Ok(())
+}
+
+fn builder(options: &Options) -> Result<HeapBuilder> {
+    let collector = collectors::ALL.iter().find(|spec| spec.name == options.collector);
+    let mut builder = Heap::builder().collector(*collector.context("no such collector")?);
+    if let Some(mib) = options.heap_mib {
+        builder = builder.fixed_size(ByteSize::mib(mib));
+    }
+    if let Some(workers) = options.workers {
+        builder = builder.workers(workers);
+    }
+    if options.watch_live {
+        let peak = Arc::new(AtomicU64::new(0));
+        // Each new peak is printed at once, since the process may be ended for taking too long.
+        builder = builder.on_collection(move |_, collection| {
+            let live = collection.survived.bytes();
+            if collection.kind() == "Full" && live > peak.fetch_max(live, Relaxed) {
+                println!("live_bytes={live}");
+            }
+        });
+    }
+    Ok(builder)
+}
+
+/// Measures all but the pauses of `work`, which gives a checksum.
+pub fn timed(work: impl FnOnce() -> Result<u64>) -> Result<Repeat> {
+    let (cpu, start) = (ProcessTime::now(), Instant::now());
+    let checksum = work()?;
+    let (wall_ms, cpu_ms) = (millis(start.elapsed()), millis(cpu.elapsed()));
+    let peak_rss_kib = peak_resident_kib()?;
+    Ok(Repeat { checksum, wall_ms, cpu_ms, peak_rss_kib, ..Repeat::default() })
+}
+
+fn millis(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+fn peak_resident_kib() -> Result<u64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let mut words = status.split_whitespace().skip_while(|&word| word != "VmHWM:");
+    Ok(words.nth(1).context("no VmHWM in /proc/self/status")?.parse()?)
+}

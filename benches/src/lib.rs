@@ -1,1 +1,0 @@
-//! Benchmarks of gclab, alone and beside other collectors.

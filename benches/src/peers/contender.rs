@@ -1,0 +1,134 @@
+//! The programs that are compared, and which of them this machine can run.
+
+use std::cell::LazyCell;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use gclab::CollectorSpec;
+use serde::Serialize;
+
+use super::boehm;
+use super::hotspot::{self, Jdk};
+use crate::job::Job;
+use crate::outcome::{Outcome, Repeat};
+use crate::{child, floor, process};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
+pub enum Peer {
+    Serial,
+    Parallel,
+    G1,
+    Shenandoah,
+    Zgc,
+    Boehm,
+    Bumpalo,
+}
+
+impl Peer {
+    pub fn name(self) -> &'static str {
+        match self {
+            Peer::Serial => "Serial",
+            Peer::Parallel => "Parallel",
+            Peer::G1 => "G1",
+            Peer::Shenandoah => "Shenandoah",
+            Peer::Zgc => "ZGC",
+            Peer::Boehm => "Boehm",
+            Peer::Bumpalo => "bumpalo",
+        }
+    }
+}
+
+/// Who a contender is.
+#[derive(Clone, Debug, Serialize)]
+pub struct Identity {
+    pub name: &'static str,
+    /// `None` for one of gclab's collectors.
+    pub peer: Option<Peer>,
+    pub jdk: Option<String>,
+}
+
+enum Program {
+    Gclab(CollectorSpec),
+    HotSpot(Jdk, &'static [&'static str]),
+    Boehm(PathBuf),
+    Floor,
+}
+
+pub struct Contender {
+    pub identity: Identity,
+    program: Program,
+}
+
+/// Builds the `peers`, or else all. Gives the contenders, gclab's first, and notes on the missing.
+pub fn prepare(
+    collectors: &[CollectorSpec],
+    peers: Option<&[Peer]>,
+) -> (Vec<Contender>, Vec<String>) {
+    let jdk = LazyCell::new(Jdk::build);
+    let on_hotspot = |flags| {
+        let advise = |error: &anyhow::Error| format!("{error:#}. {}", hotspot::INSTALL);
+        let jdk = jdk.as_ref().map_err(advise)?;
+        jdk.supports(flags).map_err(|error| advise(&error))?;
+        Ok(Program::HotSpot(jdk.clone(), flags))
+    };
+    let ours = collectors.iter().map(|&spec| Contender::new(spec.name, None, Program::Gclab(spec)));
+    let mut contenders: Vec<_> = ours.collect();
+    let mut missing: Vec<(&str, String)> = Vec::new();
+    let wanted = |peer: &&Peer| peers.is_none_or(|peers| peers.contains(peer));
+    for &peer in Peer::value_variants().iter().filter(wanted) {
+        let program = match peer {
+            Peer::Serial => on_hotspot(&["-XX:+UseSerialGC"]),
+            Peer::Parallel => on_hotspot(&["-XX:+UseParallelGC"]),
+            Peer::G1 => on_hotspot(&["-XX:+UseG1GC"]),
+            Peer::Shenandoah => {
+                on_hotspot(&["-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational"])
+            }
+            Peer::Zgc => on_hotspot(&["-XX:+UseZGC"]),
+            Peer::Boehm => boehm::build()
+                .map(Program::Boehm)
+                .map_err(|error| format!("{error:#}. {}", boehm::INSTALL)),
+            Peer::Bumpalo => Ok(Program::Floor),
+        };
+        match program {
+            Ok(program) => contenders.push(Contender::new(peer.name(), Some(peer), program)),
+            Err(why) => missing.push((peer.name(), why)),
+        }
+    }
+    let notes = missing.chunk_by(|a, b| a.1 == b.1).map(|alike| {
+        let names: Vec<_> = alike.iter().map(|(name, _)| *name).collect();
+        format!("Missing {}: {}", names.join(", "), alike[0].1)
+    });
+    (contenders, notes.collect())
+}
+
+impl Contender {
+    fn new(name: &'static str, peer: Option<Peer>, program: Program) -> Contender {
+        let jdk = match &program {
+            Program::HotSpot(jdk, _) => Some(jdk.version.clone()),
+            _ => None,
+        };
+        Contender { identity: Identity { name, peer, jdk }, program }
+    }
+
+    pub fn takes(&self, job: &Job) -> bool {
+        !matches!(self.program, Program::Floor) || job.workload == floor::WORKLOAD
+    }
+
+    pub fn run(&self, job: &Job, repeats: u32, limit: Duration) -> Result<Outcome> {
+        let command = match &self.program {
+            Program::Gclab(collector) => child::command(*collector, job, repeats)?,
+            Program::HotSpot(jdk, flags) => jdk.command(flags, job, repeats),
+            Program::Boehm(program) => boehm::command(program, job, repeats),
+            Program::Floor => floor::command(job, repeats)?,
+        };
+        let output = process::run(command, limit)?;
+        match self.program {
+            Program::HotSpot(..) => {
+                output.outcome(|line| hotspot::repeat(line, &hotspot::pauses(&output.stderr)?))
+            }
+            _ => output.outcome(Repeat::parse),
+        }
+    }
+}
