@@ -2,35 +2,25 @@
 
 use std::io;
 
-use gclab_heap::Words;
 use thiserror::Error;
 
 use crate::{ByteSize, HeapBuilder};
 
 /// An allocation found no room, even after a full collection. The heap is still usable: drop some
-/// roots and try again.
+/// roots and try again. [`Heap::last_shortage`](crate::Heap::last_shortage) has the figures.
+// It is empty so that an allocation's result is returned in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
-#[error(
-    "out of memory: no room for {}, with {} live after a full collection",
-    self.requested(),
-    self.live()
-)]
-pub struct OutOfMemory {
-    // Two words, so that the result of an allocation is returned in registers.
-    pub(crate) requested: Words,
-    pub(crate) live: Words,
-}
+#[error("out of memory: the heap has no room for an object, even after a full collection")]
+pub struct OutOfMemory;
 
-impl OutOfMemory {
+/// The figures behind an [`OutOfMemory`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Shortage {
     /// The size of the object that did not fit. One of more than 16 GiB counts as 16 GiB.
-    pub fn requested(&self) -> ByteSize {
-        self.requested.size()
-    }
-
+    pub requested: ByteSize,
     /// The size of all reachable objects at that moment.
-    pub fn live(&self) -> ByteSize {
-        self.live.size()
-    }
+    pub live: ByteSize,
 }
 
 /// Why a heap could not be built.

@@ -40,9 +40,9 @@ mod heap;
 mod mutator;
 mod object;
 
-pub use error::{AlreadyAttached, BuildError, OutOfMemory};
+pub use error::{AlreadyAttached, BuildError, OutOfMemory, Shortage};
 pub use heap::{Heap, HeapBuilder};
-pub use mutator::{Mutator, Root, Stack, StackSlot};
+pub use mutator::{Attachment, Mutator, Root, Stack, StackSlot};
 pub use object::{
     Any, Array, Bytes, Constant, Element, Field, Gc, Int, Nil, Object, Store, Traced, Value,
 };

@@ -95,7 +95,7 @@ impl MarkSweep {
         });
 
         let _timer = pause.times.time(merge_lists);
-        self.free = FreeLists::default();
+        self.free.clear();
         lists.iter().for_each(|lists| self.free.append(pause.memory, lists));
     }
 

@@ -150,7 +150,7 @@ impl Collector for ParallelYoung {
         Some(Placement { address, watched: true })
     }
 
-    fn plan(&mut self, demand: Demand) -> Kind {
+    fn plan(&mut self, demand: Demand, _: Words) -> Kind {
         match demand {
             Demand::Any if self.spaces.can_promote() => self.young.0,
             Demand::Young => self.young.0,

@@ -31,8 +31,9 @@ pub trait Collector: Send {
     }
 
     /// Chooses the kind of the next collection, among those declared with [`Setup::kind`].
-    fn plan(&mut self, demand: Demand) -> Kind {
-        let _ = demand;
+    /// `used` is the size of all the objects in the heap, dead or alive.
+    fn plan(&mut self, demand: Demand, used: Words) -> Kind {
+        let _ = (demand, used);
         Kind::FIRST
     }
 

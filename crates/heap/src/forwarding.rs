@@ -24,10 +24,7 @@ pub enum Claim<'a> {
 #[must_use]
 pub struct Claimed<'a> {
     memory: &'a Memory,
-    address: Address,
-    header: Header,
-    size: Words,
-    slots: Span,
+    object: Object,
 }
 
 impl Memory {
@@ -47,8 +44,7 @@ impl Memory {
         if !Header(seen).is_present() {
             return Claim::Forwarded(Address::from_offset(seen));
         }
-        let Object { header, size, slots, .. } = self.object_with(address, Header(seen));
-        Claim::Won(Claimed { memory: self, address, header, size, slots })
+        Claim::Won(Claimed { memory: self, object: self.object_with(address, Header(seen)) })
     }
 
     /// Waits for another worker's claim to end. Gives the forwarding pointer, or the header if the
@@ -72,16 +68,22 @@ impl Memory {
 }
 
 impl Claimed<'_> {
+    /// The object, where it is now.
+    #[inline(always)]
+    pub fn object(&self) -> Object {
+        self.object
+    }
+
     /// The object's header.
     #[inline(always)]
     pub fn header(&self) -> Header {
-        self.header
+        self.object.header
     }
 
     /// The object's size.
     #[inline(always)]
     pub fn size(&self) -> Words {
-        self.size
+        self.object.size
     }
 
     /// Copies the object to `to`, where it has `header`, and forwards it there. Gives the copy.
@@ -90,7 +92,7 @@ impl Claimed<'_> {
     /// copier scans the copy.
     #[inline(always)]
     pub fn copy_to(self, to: Address, header: Header) -> Object {
-        let Claimed { memory, address, size, slots, .. } = self;
+        let Claimed { memory, object: Object { address, size, slots, .. } } = self;
         memory.set_header(to, header);
         memory.slide(Span::between(address + Words(1), address + size), to + Words(1));
         memory.word(address).store(to.offset(), Release);
@@ -102,14 +104,14 @@ impl Claimed<'_> {
     /// Leaves the object where it is, with `header`.
     #[inline]
     pub fn leave(mut self, header: Header) -> Object {
-        self.header = header;
-        Object { address: self.address, header, size: self.size, slots: self.slots }
+        self.object.header = header;
+        self.object
     }
 }
 
 impl Drop for Claimed<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.memory.word(self.address).store(self.header.0, Release);
+        self.memory.word(self.object.address).store(self.object.header.0, Release);
     }
 }

@@ -24,6 +24,7 @@
 //! ```
 
 mod barrier;
+mod bytes;
 mod collector;
 mod forwarding;
 mod header;
@@ -42,12 +43,13 @@ pub mod verify;
 mod workers;
 
 pub use barrier::{Barrier, LogEntry, Store, Watch};
+pub use bytes::{load_byte, store_byte};
 pub use collector::{Collector, CollectorSpec, Demand, Outcome, Placement, Reach, Request};
 pub use forwarding::{Claim, Claimed};
 pub use header::Header;
 pub use mapping::{SideTable, TableEntry};
 pub use marks::{MarkBitmap, Marker};
-pub use memory::Memory;
+pub use memory::{Memory, Window, prefetch};
 pub use object::Object;
 pub use pause::{Pause, RootKind, RootRange, RootSlot};
 pub use remembered::{MergePhases, RememberedSet};

@@ -161,6 +161,28 @@ impl Marker<'_> {
     /// Marks the object at `address` and gives it, unless it was marked already.
     #[inline(always)]
     pub fn mark(&mut self, address: Address, access: Access) -> Option<Object> {
+        let memory = self.memory;
+        self.mark_with(
+            address,
+            access,
+            #[inline(always)]
+            || memory.object(address),
+        )
+    }
+
+    /// Marks an object that only this worker can, without reading its header again.
+    #[inline]
+    pub fn mark_won(&mut self, object: Object, access: Access) {
+        self.mark_with(object.address, access, || object);
+    }
+
+    #[inline(always)]
+    fn mark_with(
+        &mut self,
+        address: Address,
+        access: Access,
+        read: impl FnOnce() -> Object,
+    ) -> Option<Object> {
         let (index, bit) = (address.word_index() / BITS, address.word_index() % BITS);
         if index != self.index {
             self.write_back(access);
@@ -170,7 +192,7 @@ impl Marker<'_> {
         if self.seen & first != 0 {
             return None;
         }
-        let object = self.memory.object(address);
+        let object = read();
         let end = bit + object.size.count();
         self.starts |= first;
         if end < BITS {

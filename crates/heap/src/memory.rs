@@ -2,6 +2,7 @@
 #![expect(unsafe_code, reason = "indexes the mapping by masked addresses")]
 
 use std::io;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -11,6 +12,9 @@ use crate::{Address, Slot, Span, Words};
 
 /// How many words can be reached from any masked address without a further check.
 const WINDOW: usize = 64;
+
+/// The words from some address: enough for any record.
+pub type Window = [AtomicU32; WINDOW];
 
 /// A heap's memory: a handle that is cheap to clone.
 ///
@@ -22,6 +26,8 @@ pub struct Memory {
     base: NonNull<u8>,
     /// Keeps an offset aligned, and at least `WINDOW` words short of the mapping's end.
     mask: u32,
+    /// The address, in the process, that is `mask` bytes after `base`.
+    last_window: usize,
     end: Address,
     poisons: bool,
     mapping: Arc<Mapping>,
@@ -46,7 +52,9 @@ impl Memory {
         let end = Address::of_word(limit.count().clamp(WINDOW, Memory::MAX_END.word_index()));
         let masked = (end.offset() as usize).next_power_of_two();
         let mapping = Arc::new(Mapping::new(masked + WINDOW * 4)?);
-        Ok(Memory { base: mapping.start(), mask: (masked - 4) as u32, end, poisons, mapping })
+        let (base, mask) = (mapping.start(), masked - 4);
+        let last_window = base.addr().get() + mask;
+        Ok(Memory { base, mask: mask as u32, last_window, end, poisons, mapping })
     }
 
     /// All the words that may hold objects.
@@ -60,12 +68,35 @@ impl Memory {
         Span::between(Memory::START, Address::of_word(capacity.count().min(self.end.word_index())))
     }
 
-    /// The 64 words from `address`: enough for any record.
+    /// The words from `address`.
     #[inline(always)]
-    pub fn window(&self, address: Address) -> &[AtomicU32; WINDOW] {
+    pub fn window(&self, address: Address) -> &Window {
         // SAFETY: by the invariant of `mask`, the window is aligned and inside the mapping, which
         // `self` keeps alive. Every bit pattern is a valid `AtomicU32`.
         unsafe { self.base.add((address.offset() & self.mask) as usize).cast().as_ref() }
+    }
+
+    /// The address of a word of this memory.
+    #[inline(always)]
+    pub fn address_of(&self, word: &AtomicU32) -> Address {
+        Address::from_offset(word.as_ptr().addr().wrapping_sub(self.base.addr().get()) as u32)
+    }
+
+    /// The words from `offset` words after the start of `window`.
+    ///
+    /// # Safety
+    /// `window` is part of this memory.
+    ///
+    /// # Panics
+    /// If they are outside the mapping.
+    #[inline(always)]
+    pub unsafe fn window_after(&self, window: &Window, offset: Words) -> &Window {
+        let start = window.as_ptr().addr() + offset.count() * 4;
+        if start > self.last_window {
+            corrupt_length();
+        }
+        // SAFETY: `start` is aligned, and lies between `window` and the last window.
+        unsafe { &*self.base.as_ptr().with_addr(start).cast() }
     }
 
     /// The word at `address`.
@@ -86,6 +117,19 @@ impl Memory {
         }
         // SAFETY: just checked to be inside the mapping, which `self` keeps alive.
         unsafe { std::slice::from_raw_parts(self.base.cast().add(first).as_ptr(), len.count()) }
+    }
+
+    /// Pointers to the ends of `run`. The words from any pointer before the second are a
+    /// [`Window`] for as long as this memory lives.
+    ///
+    /// # Panics
+    /// If the run ends outside the heap.
+    #[inline]
+    pub fn run(&self, run: Span) -> Range<*mut AtomicU32> {
+        assert!(run.start <= run.end && run.end <= self.end, "{run:?} is not part of the heap");
+        let pointer =
+            |at: Address| self.base.cast::<AtomicU32>().as_ptr().wrapping_add(at.word_index());
+        pointer(run.start)..pointer(run.end)
     }
 
     /// Reads a slot, as a collector does in a pause.
@@ -128,64 +172,29 @@ impl Memory {
     /// Starts to fetch the word at `address` into the cache.
     #[inline(always)]
     pub fn prefetch(&self, address: Address) {
-        let word = self.base.as_ptr().wrapping_add(address.offset() as usize);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch never faults, and SSE is part of x86-64.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(word.cast());
-        }
-        #[cfg(target_arch = "aarch64")]
-        // SAFETY: a prefetch never faults and changes nothing.
-        unsafe {
-            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) word, options(nostack, readonly, preserves_flags));
-        }
-        let _ = word;
+        prefetch(self.base.as_ptr().wrapping_add(address.offset() as usize).cast());
     }
+}
 
-    /// Reads the byte at `offset` bytes into the heap. A word's lowest byte comes first.
-    #[inline(always)]
-    pub fn load_byte(&self, offset: u32) -> u8 {
-        let word = self.word(Address::from_offset(offset));
-        #[cfg(target_arch = "x86_64")]
-        {
-            let value: u32;
-            // SAFETY: reads one byte of `word`, which a relaxed load and a shift could also give.
-            // Unlike those, it can be served by a byte store that is still in flight.
-            unsafe {
-                std::arch::asm!(
-                    "movzx {value:e}, byte ptr [{word} + {lane}]",
-                    word = in(reg) word.as_ptr(), lane = in(reg) offset as usize % 4,
-                    value = lateout(reg) value, options(nostack, preserves_flags),
-                );
-            }
-            value as u8
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        {
-            (word.load(Relaxed) >> (offset % 4 * 8)) as u8
-        }
+/// Starts to fetch a word into the cache. The pointer need not be valid.
+#[inline(always)]
+pub fn prefetch(word: *const AtomicU32) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and SSE is part of x86-64.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(word.cast());
     }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch never faults and changes nothing.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) word, options(nostack, readonly, preserves_flags));
+    }
+    let _ = word;
+}
 
-    /// Writes the byte at `offset` bytes into the heap. A store to another byte of the same word,
-    /// by another thread, is never undone.
-    #[inline(always)]
-    pub fn store_byte(&self, offset: u32, value: u8) {
-        let word = self.word(Address::from_offset(offset));
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: has the effect of the relaxed update of `word` below, without locking the bus.
-        unsafe {
-            std::arch::asm!(
-                "mov byte ptr [{word} + {lane}], {value}",
-                word = in(reg) word.as_ptr(), lane = in(reg) offset as usize % 4,
-                value = in(reg_byte) value, options(nostack, preserves_flags),
-            );
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        {
-            let shift = offset % 4 * 8;
-            word.update(Relaxed, Relaxed, |old| old & !(0xff << shift) | u32::from(value) << shift);
-        }
-    }
+#[cold]
+fn corrupt_length() -> ! {
+    panic!("the heap is corrupt: an array's length reaches outside it")
 }
 
 #[cold]

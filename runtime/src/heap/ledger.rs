@@ -1,6 +1,5 @@
 //! The heap's running totals. Nothing that a collector decides is read from here.
 
-use std::sync::Arc;
 use std::thread::{self, ThreadId};
 use std::time::Instant;
 
@@ -8,14 +7,15 @@ use gclab_heap::{Tally, Words};
 use gclab_timing::{Gauges, Recorder};
 
 use super::Shared;
-use crate::AlreadyAttached;
-use crate::mutator::{Mileage, Odometer};
+use crate::mutator::{Mileage, Odometer, OdometerView};
+use crate::{AlreadyAttached, ByteSize, Shortage};
 
 pub(crate) struct Ledger {
     pub(super) recorder: Recorder,
     pub(super) created: Instant,
     pub(super) capacity: Words,
-    attached: Vec<(ThreadId, Arc<Odometer>)>,
+    pub(super) last_shortage: Option<Shortage>,
+    attached: Vec<(ThreadId, OdometerView)>,
     /// The totals of the mutators that have left.
     departed: Mileage,
     /// What the last collection left in the heap, and the totals at that moment.
@@ -29,6 +29,7 @@ impl Ledger {
             recorder: Recorder::new(created),
             created,
             capacity,
+            last_shortage: None,
             attached: Vec::new(),
             departed: Mileage::default(),
             last_collection: Default::default(),
@@ -36,18 +37,18 @@ impl Ledger {
     }
 
     /// Starts to count the calling thread's allocations.
-    pub(crate) fn attach(&mut self) -> Result<Arc<Odometer>, AlreadyAttached> {
+    pub(crate) fn attach(&mut self, odometer: OdometerView) -> Result<(), AlreadyAttached> {
         let thread = thread::current().id();
         if self.attached.iter().any(|(attached, _)| *attached == thread) {
             return Err(AlreadyAttached);
         }
-        let odometer = Arc::<Odometer>::default();
-        self.attached.push((thread, Arc::clone(&odometer)));
-        Ok(odometer)
+        self.attached.push((thread, odometer));
+        Ok(())
     }
 
-    pub(crate) fn detach(&mut self, odometer: &Arc<Odometer>) {
-        self.attached.retain(|(_, attached)| !Arc::ptr_eq(attached, odometer));
+    /// Stops counting a thread's allocations, and drops the view of its odometer.
+    pub(crate) fn detach(&mut self, odometer: &Odometer) {
+        self.attached.retain(|(_, attached)| !std::ptr::eq(&**attached, odometer));
         self.departed = self.departed + odometer.read();
     }
 
@@ -56,11 +57,11 @@ impl Ledger {
     }
 
     /// The objects in the heap, dead or alive, and their size.
-    pub(super) fn occupancy(&self) -> (u64, crate::ByteSize) {
+    pub(super) fn occupancy(&self) -> (u64, ByteSize) {
         self.occupancy_at(self.mileage())
     }
 
-    fn occupancy_at(&self, now: Mileage) -> (u64, crate::ByteSize) {
+    fn occupancy_at(&self, now: Mileage) -> (u64, ByteSize) {
         let (retained, then) = self.last_collection;
         let objects = u64::from(retained.objects) + (now.objects - then.objects);
         (objects, retained.words.size() + (now.allocated - then.allocated))

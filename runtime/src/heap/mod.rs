@@ -18,12 +18,12 @@ pub(crate) use self::core::Core;
 use self::ledger::Ledger;
 use self::safepoint::Safepoints;
 pub(crate) use self::stop::{Handover, Stop, cause};
-use crate::{AlreadyAttached, ByteSize, Collection, CollectorSpec, Mutator, Snapshot};
+use crate::{AlreadyAttached, Attachment, ByteSize, Collection, CollectorSpec, Shortage, Snapshot};
 
 type Listener = Box<dyn Fn(&Heap, &Collection) + Send + Sync>;
 
 /// A garbage-collected heap: a handle that is cheap to clone and can be sent to any thread. The
-/// memory is released when the last handle and the last [`Mutator`] are dropped.
+/// memory is released when the last handle and the last [`Attachment`] are dropped.
 ///
 /// ```
 /// use gclab::{ByteSize, Bytes, Heap};
@@ -67,9 +67,10 @@ impl Heap {
     /// Lets this thread allocate in the heap and use its objects.
     ///
     /// A collection waits for every attached thread, so a thread that shares the heap must keep
-    /// allocating, [poll](Mutator::safepoint), or wait inside [`Mutator::blocking`].
-    pub fn attach(&self) -> Result<Mutator, AlreadyAttached> {
-        Mutator::attach(self.clone())
+    /// allocating, [poll](crate::Mutator::safepoint), or wait inside
+    /// [`blocking`](crate::Mutator::blocking).
+    pub fn attach(&self) -> Result<Attachment, AlreadyAttached> {
+        Attachment::new(self.clone())
     }
 
     /// The heap's collector.
@@ -85,6 +86,11 @@ impl Heap {
     /// The most memory that objects can take, copy reserves included.
     pub fn limit(&self) -> ByteSize {
         self.shared.limit
+    }
+
+    /// The figures behind the latest [`OutOfMemory`](crate::OutOfMemory), if there has been one.
+    pub fn last_shortage(&self) -> Option<Shortage> {
+        self.shared.ledger.lock().last_shortage
     }
 
     /// The performance figures since the heap was built or last reset. Print it to get the dump.

@@ -1,5 +1,6 @@
 //! The collections of one stop of the world: running them, timing them and checking them.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,7 +16,7 @@ use parking_lot::MutexGuard;
 
 use super::{Core, Shared};
 use crate::mutator::StackState;
-use crate::{Collection, OutOfMemory};
+use crate::{Collection, OutOfMemory, Shortage};
 
 /// Why collections happen, as the log and the dump put it.
 pub(crate) mod cause {
@@ -54,15 +55,15 @@ pub(crate) struct Stop<'a> {
 }
 
 impl<'a> Stop<'a> {
-    /// Takes over a world that has just stopped, as was asked at `requested`.
+    /// Takes over a world that has just stopped, which took the time `stopping`.
     pub(crate) fn new(
         heap: &'a Shared,
-        requested: Instant,
+        stopping: Range<Instant>,
         mutators: impl Iterator<Item = &'a mut Handover>,
     ) -> Stop<'a> {
         Stop {
-            time_to_safepoint: requested.elapsed(),
-            paused_since: requested,
+            time_to_safepoint: stopping.end - stopping.start,
+            paused_since: stopping.start,
             heap,
             core: heap.core.lock(),
             mutators: mutators.collect(),
@@ -92,7 +93,9 @@ impl<'a> Stop<'a> {
                 demanded = Demand::LastResort;
                 outcome = self.collect(cause::LAST_RESORT, demanded);
             } else {
-                return Err(OutOfMemory { requested: size, live: outcome.retained.words });
+                let (requested, live) = (size.size(), outcome.retained.words.size());
+                self.heap.ledger.lock().last_shortage = Some(Shortage { requested, live });
+                return Err(OutOfMemory);
             }
         }
     }
@@ -131,7 +134,7 @@ impl<'a> Stop<'a> {
 
         // The pause is told as if verification took no time.
         let start = self.paused_since + verification.time;
-        let kind = core.collector.plan(demand);
+        let kind = core.collector.plan(demand, Words::within(before));
         let frame =
             heap.declared.frame(kind).expect("a collector declares its kinds of collection");
         let times = PhaseTimes::new(Arc::clone(&frame.tree), heap.workers.count(), start);

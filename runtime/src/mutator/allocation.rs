@@ -1,10 +1,12 @@
 //! Allocation: an inlined bump of a cursor, and the slow path behind it.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use gclab_heap::{Address, Demand, Header, Placement, Request, TypeInfo, Words};
+use gclab_heap::{Address, Demand, Placement, Request, TypeInfo, Window, Words};
 
 use super::Mutator;
+use super::odometer::Fresh;
 use crate::OutOfMemory;
 use crate::heap::cause;
 
@@ -16,27 +18,29 @@ const STRESS_DEMANDS: [Demand; 10] = {
 };
 
 impl Mutator {
-    /// Allocates `size` words from the current run, if it has `room` words left. Neither is large.
-    #[inline(always)]
-    pub(crate) fn bump(&mut self, size: Words, room: Words) -> Option<Address> {
-        self.buffers.odometer.bump(size, room, self.limit)
-    }
-
-    /// Allocates an object of a type and writes its header. The caller writes all its other words.
+    /// Allocates an object of `size` words and writes its header. The caller writes the rest.
     #[inline(always)]
     pub(crate) fn allocate(
         &mut self,
         info: &'static TypeInfo,
         size: Words,
-    ) -> Result<Address, OutOfMemory> {
+    ) -> Result<(&Mutator, &Window), OutOfMemory> {
         if size <= Request::MAX_NEED
-            && let Some(header) = info.registered_header()
-            && let Some(address) = self.bump(size, size)
+            && let Some(fresh) = self.bump(info, size, size)
         {
-            self.memory.set_header(address, header);
-            return Ok(address);
+            return Ok((self, self.fresh_words(fresh)));
         }
-        self.allocate_slowly(info, size)
+        let address = self.allocate_slowly(info, size)?;
+        Ok((self, self.memory().window(address)))
+    }
+
+    /// The fast path alone: fails unless `room` words are free, all of which the caller may write.
+    #[inline(always)]
+    pub(crate) fn bump(&mut self, info: &TypeInfo, size: Words, room: Words) -> Option<Fresh> {
+        let header = info.registered_header()?;
+        let fresh = self.local().odometer.bump(size, room)?;
+        self.fresh_words(fresh)[0].store(header.0, Relaxed);
+        Some(fresh)
     }
 
     #[cold]
@@ -46,47 +50,41 @@ impl Mutator {
         info: &'static TypeInfo,
         size: Words,
     ) -> Result<Address, OutOfMemory> {
-        let header: Header = info.header();
-        if let Some(interval) = self.heap.shared.stress {
-            self.stressed += 1;
-            if self.stressed.is_multiple_of(interval) {
-                let turn = (self.stressed / interval - 1) % STRESS_DEMANDS.len() as u64;
+        let header = info.header();
+        if let Some(interval) = self.heap().shared.stress {
+            let count = self.local().stressed.get() + 1;
+            self.local().stressed.set(count);
+            if count.is_multiple_of(interval) {
+                let turn = (count / interval - 1) % STRESS_DEMANDS.len() as u64;
                 self.collect_for(cause::STRESS, STRESS_DEMANDS[turn as usize]);
             }
         }
         let Placement { address, watched } = self.find_room(size)?;
-        self.update_limit();
-        self.memory.set_header(address, if watched { header.watched() } else { header });
+        self.memory().set_header(address, if watched { header.watched() } else { header });
         Ok(address)
     }
 
     fn find_room(&mut self, size: Words) -> Result<Placement, OutOfMemory> {
         loop {
             self.safepoint();
-            if let Some(address) = self.buffers.take(size) {
-                return Ok(Placement { address, watched: false });
+            let local = self.local();
+            if let Some(placement) = local.take(size) {
+                return Ok(placement);
             }
-            // The run may have changed, and the collector may panic before the limit follows it.
-            self.limit = 0;
             let start = Instant::now();
-            let placement = self.buffers.replenish(size, &mut self.heap.shared.core.lock());
-            self.buffers.odometer.add_slow_path(start.elapsed());
+            let placement = local.replenish(size, &mut local.heap.shared.core.lock());
+            local.odometer.add_slow_path(start.elapsed());
             if let Some(placement) = placement {
                 return Ok(placement);
             }
             // The object is placed before the world starts again, so no other thread can take the
             // room that was made for it.
-            let collected = self.stop_the_world(|stop, buffers| {
-                stop.make_room(size, |core| buffers.replenish(size, core))
+            let collected = self.stop_the_world(|stop, local| {
+                stop.make_room(size, |core| local.replenish(size, core))
             });
             if let Some(result) = collected {
                 return result;
             }
         }
-    }
-
-    pub(super) fn update_limit(&mut self) {
-        let stressed = self.heap.shared.stress.is_some();
-        self.limit = if stressed { 0 } else { self.buffers.run_end().offset() };
     }
 }

@@ -4,11 +4,9 @@
 //! an object does not fit and much of the run is still free, the run is kept for smaller objects,
 //! and this one goes to a second, *overflow* run, as in Immix.
 
-use std::sync::Arc;
+use gclab_heap::{Placement, Request, Span, Words};
 
-use gclab_heap::{Address, Placement, Request, Span, Words};
-
-use super::Odometer;
+use super::Local;
 use crate::heap::Core;
 
 /// The rest of a run is given up if it is less than this, or than a quarter of the run.
@@ -36,10 +34,9 @@ impl Queue {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Buffers {
-    /// Holds the cursor, which is within `run`.
-    pub(super) odometer: Arc<Odometer>,
+    /// The run that the odometer's cursor is in.
     run: Span,
     misses: u32,
     queue: Queue,
@@ -48,80 +45,70 @@ pub(super) struct Buffers {
     overflow_queue: Queue,
 }
 
-impl Buffers {
-    pub(super) fn new(odometer: Arc<Odometer>) -> Buffers {
-        Buffers {
-            odometer,
-            run: Span::EMPTY,
-            misses: 0,
-            queue: Queue::default(),
-            overflow: Span::EMPTY,
-            overflow_queue: Queue::default(),
-        }
+impl Local {
+    /// Gives up all the memory in hand, which a collection finds again.
+    pub(super) fn give_up_memory(&self) {
+        let buffers = &mut *self.buffers.borrow_mut();
+        self.start_run(buffers, Span::EMPTY);
+        buffers.queue.clear();
+        buffers.overflow = Span::EMPTY;
+        buffers.overflow_queue.clear();
     }
 
-    pub(super) fn run_end(&self) -> Address {
-        self.run.end
+    fn start_run(&self, buffers: &mut Buffers, run: Span) {
+        // Under stress every allocation is counted, so none may take the fast path.
+        self.odometer.move_to(&self.memory, run, self.heap.shared.stress.is_none());
+        (buffers.run, buffers.misses) = (run, 0);
     }
 
-    /// Gives up all the memory, which a collection finds again.
-    pub(super) fn clear(&mut self) {
-        self.start_run(Span::EMPTY);
-        self.queue.clear();
-        self.overflow = Span::EMPTY;
-        self.overflow_queue.clear();
-    }
-
-    fn start_run(&mut self, run: Span) {
-        self.odometer.move_to(run.start);
-        (self.run, self.misses) = (run, 0);
-    }
-
-    fn keeps_run(&self) -> bool {
-        let room = self.run.end - self.odometer.cursor();
-        room >= WORTH_KEEPING && room > self.run.len() / 4 && self.misses < MAX_MISSES
+    fn keeps_run(&self, buffers: &Buffers) -> bool {
+        let room = self.odometer.room();
+        room >= WORTH_KEEPING && room > buffers.run.len() / 4 && buffers.misses < MAX_MISSES
     }
 
     /// Allocates from the memory in hand.
-    pub(super) fn take(&mut self, size: Words) -> Option<Address> {
+    pub(super) fn take(&self, size: Words) -> Option<Placement> {
         if size > Request::MAX_NEED {
             return None;
         }
-        loop {
-            if let Some(address) = self.odometer.bump(size, size, self.run.end.offset()) {
-                return Some(address);
+        let buffers = &mut *self.buffers.borrow_mut();
+        while self.odometer.room() < size {
+            if self.keeps_run(buffers) {
+                return self.take_overflow(buffers, size);
             }
-            if self.keeps_run() {
-                return self.take_overflow(size);
-            }
-            let run = self.queue.pop()?;
-            self.start_run(run);
+            let run = buffers.queue.pop()?;
+            self.start_run(buffers, run);
         }
+        let address = buffers.run.end - self.odometer.room();
+        self.odometer.advance(size);
+        Some(Placement { address, watched: false })
     }
 
-    fn take_overflow(&mut self, size: Words) -> Option<Address> {
-        while self.overflow.len() < size {
-            self.overflow = self.overflow_queue.pop()?;
+    fn take_overflow(&self, buffers: &mut Buffers, size: Words) -> Option<Placement> {
+        while buffers.overflow.len() < size {
+            buffers.overflow = buffers.overflow_queue.pop()?;
         }
         let object;
-        (object, self.overflow) = self.overflow.split(size);
-        self.misses += 1;
+        (object, buffers.overflow) = buffers.overflow.split(size);
+        buffers.misses += 1;
         self.odometer.add_object(size);
-        Some(object.start)
+        Some(Placement { address: object.start, watched: false })
     }
 
-    /// Allocates with more memory from the collector, after [`take`](Buffers::take) has failed.
-    pub(super) fn replenish(&mut self, size: Words, core: &mut Core) -> Option<Placement> {
+    /// Allocates with more memory from the collector, after [`take`](Local::take) has failed.
+    pub(super) fn replenish(&self, size: Words, core: &mut Core) -> Option<Placement> {
         if size > Request::MAX_NEED {
             return core.allocate_large(size).inspect(|_| self.odometer.add_object(size));
         }
-        let (queue, want) = if self.keeps_run() {
-            (&mut self.overflow_queue, core.batch() / 8)
+        let mut buffers = self.buffers.borrow_mut();
+        let (queue, want) = if self.keeps_run(&buffers) {
+            (&mut buffers.overflow_queue, core.batch() / 8)
         } else {
-            (&mut self.queue, core.batch())
+            (&mut buffers.queue, core.batch())
         };
         queue.clear();
         core.refill(Request::new(size, want), &mut queue.runs);
-        Some(Placement { address: self.take(size)?, watched: false })
+        drop(buffers);
+        self.take(size)
     }
 }

@@ -1,33 +1,35 @@
 //! A thread's attachment to a heap.
 
 mod allocation;
+mod attachment;
 mod buffers;
 mod odometer;
 mod root;
 mod root_table;
 mod stack;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell, UnsafeCell};
 use std::fmt;
+use std::marker::{PhantomData, PhantomPinned};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
 use std::time::Instant;
 
-use gclab_heap::{Address, Demand, LogEntry, Memory, Slot, Store as BarrierStore, Watch};
+use gclab_heap::{Demand, LogEntry, Memory, Slot, Store as BarrierStore, Watch, Window, Words};
 
+pub use self::attachment::Attachment;
+pub(crate) use self::attachment::OdometerView;
 use self::buffers::Buffers;
 pub(crate) use self::odometer::{Mileage, Odometer};
 pub use self::root::Root;
-use self::root_table::RootTable;
 pub(crate) use self::stack::StackState;
 pub use self::stack::{Stack, StackSlot};
+use crate::Heap;
 use crate::heap::{Handover, Stop, cause};
-use crate::{AlreadyAttached, Heap};
 
 /// One thread's means of allocating in a [`Heap`] and of using its objects.
 ///
 /// Every [`Gc`](crate::Gc) borrows the mutator, and every call that may collect takes it mutably.
-/// It stays on the thread that [attached](Heap::attach) it, and detaches when dropped.
+/// It is reached through the [`Attachment`] that [`Heap::attach`] gives, and stays on that thread.
 ///
 /// ```
 /// use gclab::{Bytes, Heap};
@@ -41,47 +43,54 @@ use crate::{AlreadyAttached, Heap};
 /// assert_eq!(heap.snapshot().freed_objects, 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-// No field is a cell, so the compiler knows that nothing here changes behind a `&Mutator`.
 pub struct Mutator {
-    pub(crate) memory: Memory,
-    pub(crate) watch: Watch,
-    /// The fast path allocates up to here: the end of the current run, or zero under stress.
-    limit: u32,
-    buffers: Buffers,
-    roots: RootTable,
-    local: Box<Local>,
+    /// A mutator is only the address of its state: see the `attachment` module.
+    _opaque: UnsafeCell<PhantomData<(*mut (), PhantomPinned)>>,
+}
+
+/// A mutator's state, but for its roots.
+struct Local {
+    odometer: Odometer,
+    memory: Memory,
+    watch: Cell<Watch>,
+    buffers: RefCell<Buffers>,
+    log: RefCell<Vec<LogEntry>>,
+    stack: RefCell<StackState>,
     /// The allocations so far, if the heap is under stress.
-    stressed: u64,
+    stressed: Cell<u64>,
     heap: Heap,
 }
 
-/// The state that changes behind a shared borrow of the mutator.
-#[derive(Default)]
-struct Local {
-    log: RefCell<Vec<LogEntry>>,
-    stack: RefCell<StackState>,
+impl Local {
+    fn new(heap: Heap) -> Local {
+        Local {
+            odometer: Odometer::default(),
+            memory: heap.shared.memory.clone(),
+            watch: Cell::new(Watch::Nothing),
+            buffers: RefCell::default(),
+            log: RefCell::default(),
+            stack: RefCell::default(),
+            stressed: Cell::new(0),
+            heap,
+        }
+    }
 }
 
 impl Mutator {
-    pub(crate) fn attach(heap: Heap) -> Result<Mutator, AlreadyAttached> {
-        let odometer = heap.shared.ledger.lock().attach()?;
-        heap.shared.safepoints.enter();
-        let watch = heap.shared.core.lock().watch();
-        Ok(Mutator {
-            memory: heap.shared.memory.clone(),
-            watch,
-            limit: 0,
-            buffers: Buffers::new(odometer),
-            roots: RootTable::new(),
-            local: Box::default(),
-            stressed: 0,
-            heap,
-        })
+    /// The heap that this is attached to.
+    #[inline]
+    pub fn heap(&self) -> &Heap {
+        &self.local().heap
     }
 
-    /// The heap that this is attached to.
-    pub fn heap(&self) -> &Heap {
-        &self.heap
+    #[inline(always)]
+    pub(crate) fn memory(&self) -> &Memory {
+        &self.local().memory
+    }
+
+    #[inline(always)]
+    pub(crate) fn watch(&self) -> Watch {
+        self.local().watch.get()
     }
 
     /// Collects all garbage now.
@@ -102,7 +111,7 @@ impl Mutator {
     /// it is only needed in a long computation that allocates nothing.
     #[inline]
     pub fn safepoint(&mut self) {
-        if self.heap.shared.safepoints.stop_is_requested() {
+        if self.heap().shared.safepoints.stop_is_requested() {
             self.blocking(|| ());
         }
     }
@@ -110,12 +119,12 @@ impl Mutator {
     /// Runs code that may wait, for a lock or for input, without holding up other threads'
     /// collections. It is `Send`, so that it cannot capture a [`Root`].
     pub fn blocking<R>(&mut self, wait: impl FnOnce() -> R + Send) -> R {
-        let handover = self.hand_over();
-        let ticket = self.heap.shared.safepoints.park(handover);
+        let safepoints = &self.heap().shared.safepoints;
+        let ticket = safepoints.park(self.hand_over());
         let result = panic::catch_unwind(AssertUnwindSafe(wait));
-        let (handover, collected) = self.heap.shared.safepoints.resume(ticket);
+        let (handover, collected) = safepoints.resume(ticket);
         if collected {
-            self.buffers.clear();
+            self.local().give_up_memory();
         }
         self.take_back(handover);
         result.unwrap_or_else(|payload| panic::resume_unwind(payload))
@@ -123,60 +132,59 @@ impl Mutator {
 
     /// Runs `work` with every mutator stopped and no memory in their hands. Gives `None` if another
     /// thread stopped the world first, once that stop is over.
-    fn stop_the_world<R>(&mut self, work: impl FnOnce(&mut Stop, &mut Buffers) -> R) -> Option<R> {
+    fn stop_the_world<R>(&mut self, work: impl FnOnce(&mut Stop, &Local) -> R) -> Option<R> {
         let requested = Instant::now();
-        let shared = Arc::clone(&self.heap.shared);
-        let Some(mut stopped) = shared.safepoints.stop() else {
+        let heap = self.heap().clone();
+        let Some(mut stopped) = heap.shared.safepoints.stop() else {
             self.blocking(|| ());
             return None;
         };
-        self.buffers.clear();
+        let stopped_at = Instant::now();
+        self.local().give_up_memory();
         let mut own = self.hand_over();
         let result = panic::catch_unwind(AssertUnwindSafe(|| {
-            let mut stop = Stop::new(&shared, requested, stopped.parked().chain([&mut own]));
-            (work(&mut stop, &mut self.buffers), stop.finish())
+            let mutators = stopped.parked().chain([&mut own]);
+            let mut stop = Stop::new(&heap.shared, requested..stopped_at, mutators);
+            (work(&mut stop, self.local()), stop.finish())
         }));
         self.take_back(own);
         drop(stopped);
         let (result, collections) = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
-        self.heap.announce(&collections);
+        heap.announce(&collections);
         Some(result)
     }
 
-    fn hand_over(&mut self) -> Handover {
-        let Local { log, stack } = &mut *self.local;
-        Handover { roots: self.roots.lend(), stack: stack.take(), log: log.take() }
+    fn hand_over(&self) -> Handover {
+        let Local { log, stack, .. } = self.local();
+        Handover { roots: self.roots().copy_out(), stack: stack.take(), log: log.take() }
     }
 
-    fn take_back(&mut self, Handover { roots, stack, log }: Handover) {
-        self.roots.take_back(roots);
-        *self.local = Local { log: log.into(), stack: stack.into() };
-        self.watch = self.heap.shared.core.lock().watch();
-        self.update_limit();
+    fn take_back(&self, Handover { roots, stack, log }: Handover) {
+        self.roots().copy_in(roots);
+        self.local().stack.replace(stack);
+        self.local().log.replace(log);
+        self.ask_what_to_watch();
     }
 
-    /// The write barrier's slow path, for a store that `watch` has trapped.
+    fn ask_what_to_watch(&self) {
+        self.local().watch.set(self.heap().shared.core.lock().watch());
+    }
+
+    /// The write barrier's slow path, for a store that the watch has trapped.
     #[cold]
     #[inline(never)]
-    pub(crate) fn before_store(&self, object: Address, slot: Address, new: Slot) {
-        if let Some(barrier) = &self.heap.shared.barrier {
-            let store = BarrierStore { object, slot, old: self.memory.load(slot), new };
-            barrier.before_store(store, &mut self.local.log.borrow_mut());
+    pub(crate) fn before_store(&self, object: &Window, offset: Words, new: Slot) {
+        let Local { heap, memory, log, .. } = self.local();
+        if let Some(barrier) = &heap.shared.barrier {
+            let object = memory.address_of(&object[0]);
+            let (slot, old) = (object + offset, memory.load(object + offset));
+            barrier.before_store(BarrierStore { object, slot, old, new }, &mut log.borrow_mut());
         }
-    }
-}
-
-impl Drop for Mutator {
-    fn drop(&mut self) {
-        let shared = &self.heap.shared;
-        shared.core.lock().log.append(self.local.log.get_mut());
-        shared.ledger.lock().detach(&self.buffers.odometer);
-        shared.safepoints.leave();
     }
 }
 
 impl fmt::Debug for Mutator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mutator").field("heap", &self.heap).finish_non_exhaustive()
+        f.debug_struct("Mutator").field("heap", self.heap()).finish_non_exhaustive()
     }
 }

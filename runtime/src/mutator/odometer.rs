@@ -2,15 +2,15 @@
 
 use std::ops::Add;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU64, fence};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence};
 use std::time::Duration;
 
-use gclab_heap::{Address, Words};
+use gclab_heap::{Memory, Span, Words};
 
 use crate::ByteSize;
 
-/// One object, in the cursor's upper half.
-const ONE_OBJECT: u64 = 1 << 32;
+/// How far ahead of the cursor to fetch memory, so that initialising stores do not wait for it.
+const PREFETCH_AHEAD: Words = Words(256);
 
 /// What mutators have done since the heap was built.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,58 +32,76 @@ impl Add for Mileage {
     }
 }
 
+/// The start of a new object: a pointer into a run of the memory that the odometer was last given.
+#[derive(Clone, Copy)]
+pub(crate) struct Fresh(pub(super) *mut AtomicU32);
+
 /// Only its mutator writes it, with plain stores, and any thread can read exact totals from it.
-/// It has cache lines of its own.
+///
+/// The cursor is never past `end`, and they and `limit` are null or in one run of the heap.
 #[derive(Debug, Default)]
-#[repr(align(128))]
 pub(crate) struct Odometer {
-    /// The next free address in the lower half, and the objects put in this run in the upper, so
-    /// that one addition advances both.
-    cursor: AtomicU64,
-    /// What to add to the cursor's halves to get the totals; the bytes may have wrapped.
+    cursor: AtomicPtr<AtomicU32>,
+    /// The fast path allocates up to here: `end`, or null to send all to the slow path.
+    limit: AtomicUsize,
     objects: AtomicU64,
+    end: AtomicUsize,
+    /// The bytes allocated, less the cursor's address; it wraps.
     bytes: AtomicU64,
-    /// Odd while more than the cursor is changing: a sequence lock.
+    /// Odd while `bytes` and the cursor are changing together: a sequence lock.
     version: AtomicU64,
     slow_path_nanoseconds: AtomicU64,
 }
 
 impl Odometer {
-    /// Allocates `size` words at the cursor, if there are `room` words before `limit`.
+    /// Allocates `size` words at the cursor, if the fast path has `room` words, which is no fewer.
     #[inline(always)]
-    pub(super) fn bump(&self, size: Words, room: Words, limit: u32) -> Option<Address> {
+    pub(super) fn bump(&self, size: Words, room: Words) -> Option<Fresh> {
         let cursor = self.cursor.load(Relaxed);
-        if cursor as u32 + room.0 * 4 > limit {
+        if cursor.wrapping_add(room.max(size).count().max(1)).addr() > self.limit.load(Relaxed) {
             return None;
         }
-        self.cursor.store(cursor + (ONE_OBJECT + size.size().bytes()), Relaxed);
-        Some(Address::from_offset(cursor as u32))
+        self.cursor.store(cursor.wrapping_add(size.count()), Relaxed);
+        add(&self.objects, 1);
+        gclab_heap::prefetch(cursor.wrapping_add(PREFETCH_AHEAD.count()));
+        Some(Fresh(cursor))
     }
 
-    pub(super) fn cursor(&self) -> Address {
-        Address::from_offset(self.cursor.load(Relaxed) as u32)
+    /// The words that are left in the run.
+    pub(super) fn room(&self) -> Words {
+        Words(((self.end.load(Relaxed) - self.cursor.load(Relaxed).addr()) / 4) as u32)
     }
 
-    /// Puts the cursor at the start of another run.
-    pub(super) fn move_to(&self, start: Address) {
-        let (old, new) = (self.cursor.load(Relaxed), u64::from(start.offset()));
-        self.change(old / ONE_OBJECT, (old % ONE_OBJECT).wrapping_sub(new), new);
+    /// Allocates `size` of them, off the fast path.
+    pub(super) fn advance(&self, size: Words) {
+        assert!(size <= self.room());
+        self.cursor.store(self.cursor.load(Relaxed).wrapping_add(size.count()), Relaxed);
+        add(&self.objects, 1);
+    }
+
+    /// Puts the cursor at the start of another run, which the fast path may use if `fast`.
+    pub(super) fn move_to(&self, memory: &Memory, run: Span, fast: bool) {
+        let words = memory.run(run);
+        let old = self.cursor.load(Relaxed).addr() as u64;
+        self.change(old.wrapping_sub(words.start.addr() as u64), words.start);
+        self.end.store(words.end.addr(), Relaxed);
+        self.limit.store(if fast { words.end.addr() } else { 0 }, Relaxed);
     }
 
     /// Counts an object that was put somewhere else than at the cursor.
     pub(super) fn add_object(&self, size: Words) {
-        self.change(1, size.size().bytes(), self.cursor.load(Relaxed));
+        add(&self.bytes, size.size().bytes());
+        add(&self.objects, 1);
     }
 
     pub(super) fn add_slow_path(&self, time: Duration) {
         add(&self.slow_path_nanoseconds, time.as_nanos() as u64);
     }
 
-    fn change(&self, more_objects: u64, more_bytes: u64, cursor: u64) {
+    fn change(&self, more_bytes: u64, cursor: *mut AtomicU32) {
         let version = self.version.load(Relaxed);
         self.version.store(version + 1, Relaxed);
         fence(Release);
-        add(&self.objects, more_objects);
         add(&self.bytes, more_bytes);
         self.cursor.store(cursor, Relaxed);
         self.version.store(version + 2, Release);
@@ -92,10 +110,10 @@ impl Odometer {
     pub(crate) fn read(&self) -> Mileage {
         loop {
             let version = self.version.load(Acquire);
-            let cursor = self.cursor.load(Relaxed);
+            let cursor = self.cursor.load(Relaxed).addr() as u64;
             let mileage = Mileage {
-                objects: self.objects.load(Relaxed) + cursor / ONE_OBJECT,
-                allocated: ByteSize(self.bytes.load(Relaxed).wrapping_add(cursor % ONE_OBJECT)),
+                objects: self.objects.load(Relaxed),
+                allocated: ByteSize(self.bytes.load(Relaxed).wrapping_add(cursor)),
                 slow_path: Duration::from_nanos(self.slow_path_nanoseconds.load(Relaxed)),
             };
             fence(Acquire);
@@ -107,6 +125,7 @@ impl Odometer {
     }
 }
 
+#[inline(always)]
 fn add(total: &AtomicU64, more: u64) {
     total.store(total.load(Relaxed).wrapping_add(more), Relaxed);
 }

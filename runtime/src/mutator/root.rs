@@ -41,7 +41,7 @@ impl Mutator {
     /// Makes a root that holds `value`. For an object, [`Gc::root`](crate::Gc::root) is shorter.
     #[inline(always)]
     pub fn root<F: Traced>(&self, value: impl Store<F>) -> Root<F> {
-        Root { handle: self.roots.add(value.encode(self).slot()), field: PhantomData }
+        Root { handle: self.roots().add(value.encode(self).slot()), field: PhantomData }
     }
 }
 
@@ -49,20 +49,20 @@ impl<F: Traced> Root<F> {
     /// What the root holds, until the next call that may collect.
     #[inline(always)]
     pub fn get<'m>(&self, m: &'m Mutator) -> F::Get<'m> {
-        F::decode(m, m.roots.get(&self.handle).into())
+        F::decode(m, m.roots().slot(&self.handle).get().into())
     }
 
     /// Makes the root hold something else.
     #[inline(always)]
     pub fn set(&self, m: &Mutator, value: impl Store<F>) {
-        m.roots.set(&self.handle, value.encode(m).slot());
+        m.roots().slot(&self.handle).set(value.encode(m).slot());
     }
 }
 
 impl<F: Traced + Fits<G>, G: Traced> Store<G> for &Root<F> {
     #[inline(always)]
     fn encode(self, m: &Mutator) -> Bits {
-        m.roots.get(&self.handle).into()
+        m.roots().slot(&self.handle).get().into()
     }
 }
 

@@ -1,173 +1,133 @@
 //! The slots behind a mutator's roots.
 //!
-//! Free slots form a list, so roots can be dropped in any order, and the table is never longer
-//! than the most roots there have been at once. The links look like integers to a collector.
-//!
-//! A root cannot borrow its mutator, so it may be dropped at any time: while the slots are lent to
-//! a collection, or after the mutator has gone. In both cases the table has no slots, so the bounds
-//! check that every access makes is also the test for them.
-#![expect(unsafe_code, reason = "roots share their table without borrow flags")]
+//! Free slots form a list, so roots can be dropped in any order, and the table is never much longer
+//! than the most roots there have been at once. A collector is given a copy of the values, so a
+//! root may be dropped during a collection, and a wrong collector cannot damage the list.
+#![expect(unsafe_code, reason = "roots point into their table without counting references")]
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 
 use gclab_heap::{RootSlot, Slot};
 
-/// Names a slot: twice its index, and one.
-type Link = u32;
-const END: Link = Link::MAX;
+const FIRST_CHUNK: usize = 32;
+const MAX_CHUNK: usize = 4096;
 
-#[inline(always)]
-fn index(link: Link) -> usize {
-    link as usize / 2
+#[derive(Default)]
+struct Entry {
+    /// Stale while the entry is free.
+    value: Cell<Slot>,
+    /// The next free entry; stale while this one is in use.
+    next: Cell<Option<EntryPointer>>,
 }
 
-struct Table {
-    slots: Vec<RootSlot>,
-    free: Link,
-    /// The slots that were released while lent out.
-    released: Vec<Link>,
-    /// How many handles there are. Counted apart from the slots, which a collector can write.
-    handles: usize,
-    /// Whether the mutator has gone, so that the last handle frees the table.
-    abandoned: bool,
-}
-
-/// A pointer to a table that is alive: it is freed only when the [`RootTable`] and every
-/// [`Handle`] have been dropped. It is neither `Send` nor `Sync`, so all of those are on one thread.
+/// Points to an entry of a table that is alive.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct TablePointer(NonNull<UnsafeCell<Table>>);
+struct EntryPointer(NonNull<Entry>);
 
-impl TablePointer {
-    /// Every `access` is in this module, and none reaches a table again or drops a handle.
+impl EntryPointer {
     #[inline(always)]
-    fn with<R>(self, access: impl FnOnce(&mut Table) -> R) -> R {
-        // SAFETY: the table is alive, and on one thread, by the invariant of this type; and no
-        // other reference to it is made while `access` runs.
-        access(unsafe { &mut *self.0.as_ref().get() })
-    }
-
-    /// Frees the table if its last user has just gone. The caller does not use `self` again.
-    fn free_if_unused(self) {
-        if self.with(|table| table.abandoned && table.handles == 0) {
-            // SAFETY: it came from a box, and the mutator and all handles have let go of it.
-            drop(unsafe { Box::from_raw(self.0.as_ptr()) });
-        }
+    fn get<'a>(self) -> &'a Entry {
+        // SAFETY: entries never move, and are freed with their table. These pointers are kept only
+        // by the table and its handles, and no borrow of an entry outlives the one that it came by.
+        unsafe { self.0.as_ref() }
     }
 }
 
-/// The mutator's end of the table.
-pub(super) struct RootTable(TablePointer);
+/// A table that has handles is neither moved nor dropped: the `attachment` module sees to that.
+/// Neither it nor a handle is `Send` or `Sync`.
+pub(super) struct RootTable {
+    free: Cell<Option<EntryPointer>>,
+    chunks: RefCell<Vec<Vec<Entry>>>,
+}
 
 impl RootTable {
     pub(super) fn new() -> RootTable {
-        let table = Table {
-            slots: Vec::new(),
-            free: END,
-            released: Vec::new(),
-            handles: 0,
-            abandoned: false,
-        };
-        RootTable(TablePointer(NonNull::from(Box::leak(Box::new(UnsafeCell::new(table))))))
+        RootTable { free: Cell::new(None), chunks: RefCell::default() }
     }
 
     #[inline(always)]
     pub(super) fn add(&self, value: Slot) -> Handle {
-        let link = self.0.with(|table| {
-            table.handles += 1;
-            let link = table.free;
-            let Some(slot) = table.slots.get(index(link)) else { return table.grow(value) };
-            table.free = slot.get().0;
-            slot.set(value);
-            link
-        });
-        Handle { table: self.0, link }
+        let Some(entry) = self.free.get() else {
+            return Handle { table: NonNull::from(self), entry: self.grow(value) };
+        };
+        self.free.set(entry.get().next.get());
+        entry.get().value.set(value);
+        Handle { table: NonNull::from(self), entry }
+    }
+
+    /// Adds a chunk, and takes its first entry for `value`.
+    #[cold]
+    #[inline(never)]
+    fn grow(&self, value: Slot) -> EntryPointer {
+        let mut chunks = self.chunks.borrow_mut();
+        let len = chunks.last().map_or(FIRST_CHUNK, |last| (2 * last.len()).min(MAX_CHUNK));
+        let chunk = chunks.push_mut(std::iter::repeat_with(Entry::default).take(len).collect());
+        chunk[1..].iter().rev().for_each(|entry| self.release(EntryPointer(entry.into())));
+        chunk[0].value.set(value);
+        EntryPointer(NonNull::from(&chunk[0]))
     }
 
     #[inline(always)]
-    fn with_slot<R>(&self, handle: &Handle, access: impl FnOnce(&RootSlot) -> R) -> R {
-        if handle.table != self.0 {
+    fn release(&self, entry: EntryPointer) {
+        // Roots dropped in stack order find the link as they left it. Not storing it then keeps
+        // each root from waiting for the one before.
+        if entry.get().next.get() != self.free.get() {
+            std::hint::cold_path();
+            entry.get().next.set(self.free.get());
+        }
+        self.free.set(Some(entry));
+    }
+
+    /// The value of a handle, which must be one of this table's.
+    #[inline(always)]
+    pub(super) fn slot<'h>(&self, handle: &'h Handle) -> &'h Cell<Slot> {
+        if handle.table != NonNull::from(self) {
             foreign_root();
         }
-        self.0.with(|table| access(&table.slots[index(handle.link)]))
+        &handle.entry.get().value
     }
 
-    #[inline(always)]
-    pub(super) fn get(&self, handle: &Handle) -> Slot {
-        self.with_slot(handle, RootSlot::get)
+    fn free_entries(&self) -> impl Iterator<Item = &Entry> {
+        let first = self.free.get().map(EntryPointer::get);
+        std::iter::successors(first, |entry| entry.next.get().map(EntryPointer::get))
     }
 
-    #[inline(always)]
-    pub(super) fn set(&self, handle: &Handle, value: Slot) {
-        self.with_slot(handle, |slot| slot.set(value));
+    pub(super) fn has_handles(&self) -> bool {
+        self.free_entries().count() < self.chunks.borrow().iter().map(Vec::len).sum()
     }
 
-    /// Gives the slots to a collection. No root is added until they are taken back.
-    pub(super) fn lend(&mut self) -> Vec<RootSlot> {
-        self.0.with(|table| std::mem::take(&mut table.slots))
+    /// Every entry's value, for a collection: null if it is free.
+    pub(super) fn copy_out(&self) -> Vec<RootSlot> {
+        self.free_entries().for_each(|entry| entry.value.set(Slot::NULL));
+        self.chunks
+            .borrow()
+            .iter()
+            .flatten()
+            .map(|entry| RootSlot::new(entry.value.get()))
+            .collect()
     }
 
-    pub(super) fn take_back(&mut self, slots: Vec<RootSlot>) {
-        self.0.with(|table| {
-            table.slots = slots;
-            while let Some(link) = table.released.pop() {
-                table.release(link);
-            }
-        });
-    }
-}
-
-impl Drop for RootTable {
-    fn drop(&mut self) {
-        self.0.with(|table| {
-            table.slots = Vec::new();
-            table.abandoned = true;
-        });
-        self.0.free_if_unused();
+    /// Takes back what the collection made of those values. No root has been added since.
+    pub(super) fn copy_in(&self, values: Vec<RootSlot>) {
+        for (entry, value) in self.chunks.borrow().iter().flatten().zip(values) {
+            entry.value.set(value.get());
+        }
     }
 }
 
-impl Table {
-    #[cold]
-    fn grow(&mut self, value: Slot) -> Link {
-        assert!(self.slots.len() < index(END), "a mutator has fewer than 2^31 roots");
-        self.slots.push(RootSlot::new(value));
-        self.slots.len() as Link * 2 - 1
-    }
-
-    /// Frees a slot, if the table has its slots.
-    #[inline(always)]
-    fn release(&mut self, link: Link) -> bool {
-        let Some(slot) = self.slots.get(index(link)) else { return false };
-        slot.set(Slot(self.free));
-        self.free = link;
-        true
-    }
-}
-
-/// The right to one slot, which is freed when this is dropped.
+/// The right to one entry, which is freed when this is dropped.
 pub(super) struct Handle {
-    table: TablePointer,
-    link: Link,
+    table: NonNull<RootTable>,
+    entry: EntryPointer,
 }
 
 impl Drop for Handle {
     #[inline(always)]
     fn drop(&mut self) {
-        let released = self.table.with(|table| {
-            table.handles -= 1;
-            table.release(self.link)
-        });
-        if !released {
-            release_without_slots(self.table, self.link);
-        }
+        // SAFETY: a table with handles stays where it is, and is only ever shared.
+        unsafe { self.table.as_ref() }.release(self.entry);
     }
-}
-
-#[cold]
-fn release_without_slots(table: TablePointer, link: Link) {
-    table.with(|table| table.released.extend((!table.abandoned).then_some(link)));
-    table.free_if_unused();
 }
 
 #[cold]

@@ -59,7 +59,7 @@ impl<'m> Stack<'m> {
     /// How many values there are.
     #[inline]
     pub fn len(self) -> usize {
-        self.0.local.stack.borrow().slots.len()
+        self.0.local().stack.borrow().slots.len()
     }
 
     /// Whether there are none.
@@ -72,7 +72,7 @@ impl<'m> Stack<'m> {
     #[inline]
     pub fn push(self, value: impl Store<Any>) {
         let value = value.encode(self.0).slot();
-        self.0.local.stack.borrow_mut().slots.push(RootSlot::new(value));
+        self.0.local().stack.borrow_mut().slots.push(RootSlot::new(value));
     }
 
     /// Removes the top value and gives it.
@@ -87,7 +87,7 @@ impl<'m> Stack<'m> {
     /// Removes all but the lowest `len` values.
     #[inline]
     pub fn truncate(self, len: usize) {
-        let mut stack = self.0.local.stack.borrow_mut();
+        let mut stack = self.0.local().stack.borrow_mut();
         stack.slots.truncate(len);
         stack.settled = stack.settled.min(len);
     }
@@ -99,7 +99,7 @@ impl<'m> Stack<'m> {
     #[inline]
     #[track_caller]
     pub fn get(self, index: usize) -> Value<'m> {
-        Any::decode(self.0, self.0.local.stack.borrow().slots[index].get().into())
+        Any::decode(self.0, self.0.local().stack.borrow().slots[index].get().into())
     }
 
     /// Replaces the value at `index`.
@@ -110,7 +110,7 @@ impl<'m> Stack<'m> {
     #[track_caller]
     pub fn set(self, index: usize, value: impl Store<Any>) {
         let value = value.encode(self.0).slot();
-        let mut stack = self.0.local.stack.borrow_mut();
+        let mut stack = self.0.local().stack.borrow_mut();
         stack.slots[index].set(value);
         stack.settled = stack.settled.min(index);
     }

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use gclab_heap::{FieldKind, Header, Layout, Slot, TypeInfo, Words};
+use gclab_heap::{FieldKind, Header, Layout, Slot, TypeInfo, Words, load_byte, store_byte};
 
 use super::Bits;
 use crate::{Any, Field, Gc, Mutator, Object, OutOfMemory, Store};
@@ -105,27 +105,18 @@ impl<E: Element> Array<E> {
         let size = Words(u32::try_from(size).unwrap_or(u32::MAX));
 
         if size <= SHORT
-            && let Some(header) = E::array_info().registered_header()
-            && let Some(address) = m.bump(size, SHORT)
+            && let Some(fresh) = m.bump(E::array_info(), size, SHORT)
         {
-            let [first, length, elements @ ..] = m.memory.window(address);
-            first.store(header.0, Relaxed);
-            length.store(bytes as u32, Relaxed);
-            fill_words::<E>(&elements[..(SHORT - Header::ARRAY_PREFIX).count()], fill.encode(m));
-            return Ok(Gc::at(m, address));
+            let words = m.fresh_words(fresh);
+            words[1].store(bytes as u32, Relaxed);
+            let elements = &words[Header::ARRAY_PREFIX.count()..SHORT.count()];
+            fill_short(elements, pattern::<E>(fill.encode(m)));
+            return Ok(Gc::new(m, words));
         }
-
-        let address = m.allocate(E::array_info(), size)?;
-        let array = Gc::<Array<E>>::at(m, address);
-        let (words, fill) = (m.memory.words(address, size), fill.encode(m));
+        let (m, words) = m.allocate(E::array_info(), size)?;
         words[1].store(bytes as u32, Relaxed);
-        // A large array may be born old, and then its references must go through the barrier.
-        if E::KIND == FieldKind::Slot && array.header().is_watched() && fill.slot() != Slot::NULL {
-            fill_words::<E>(&words[2..], Slot::NULL.into());
-            (0..len).for_each(|index| array.set_bits(index, fill));
-        } else {
-            fill_words::<E>(&words[2..], fill);
-        }
+        let array = Gc::new(m, words);
+        array.fill_new(size, fill.encode(m));
         Ok(array)
     }
 
@@ -143,23 +134,52 @@ impl<E: Element> Array<E> {
     }
 }
 
+/// What two neighbouring words hold when every element is `fill`: the first in the low half.
 #[inline(always)]
-fn fill_words<E: Element>(words: &[AtomicU32], fill: Bits) {
-    let low = if E::BYTES == 1 { fill.0 as u32 * 0x0101_0101 } else { fill.0 as u32 };
-    let pattern = [low, if E::BYTES == 8 { (fill.0 >> 32) as u32 } else { low }];
-    let store = |words: &[AtomicU32]| {
-        words.iter().enumerate().for_each(|(index, word)| word.store(pattern[index % 2], Relaxed));
-    };
-    let (blocks, rest) = words.as_chunks::<8>();
-    blocks.iter().for_each(|block| store(block));
-    store(rest);
+fn pattern<E: Element>(fill: Bits) -> u64 {
+    match E::BYTES {
+        1 => fill.0 * 0x0101_0101_0101_0101,
+        4 => fill.0 << 32 | fill.0,
+        _ => fill.0,
+    }
+}
+
+#[inline(always)]
+fn fill_short(words: &[AtomicU32], mut pattern: u64) {
+    for word in words {
+        word.store(pattern as u32, Relaxed);
+        pattern = pattern.rotate_right(32);
+    }
+}
+
+/// If the number of words is odd, both halves of `pattern` are the same.
+fn fill_long(words: &[AtomicU32], pattern: u64) {
+    words.as_chunks::<8>().0.iter().for_each(|block| fill_short(block, pattern));
+    // The last block overlaps the one before, which saves a loop over the rest.
+    match words.last_chunk::<8>() {
+        Some(last) => fill_short(last, pattern),
+        None => fill_short(words, pattern),
+    }
 }
 
 impl<'m, E: Element> Gc<'m, Array<E>> {
+    #[inline(always)]
+    fn fill_new(self, size: Words, fill: Bits) {
+        let start = self.address() + Header::ARRAY_PREFIX;
+        let elements = self.m.memory().words(start, size - Header::ARRAY_PREFIX);
+        // A large array may be born old, and then its references must go through the barrier.
+        if E::KIND == FieldKind::Slot && self.header().is_watched() && fill.slot() != Slot::NULL {
+            fill_long(elements, 0);
+            (0..elements.len()).for_each(|index| self.set_bits(index, fill));
+        } else {
+            fill_long(elements, pattern::<E>(fill));
+        }
+    }
+
     /// How many elements there are.
     #[inline(always)]
     pub fn len(self) -> usize {
-        (self.m.memory.window(self.address)[1].load(Relaxed) / E::BYTES) as usize
+        (self.words[1].load(Relaxed) / E::BYTES) as usize
     }
 
     /// Whether there are none.
@@ -184,10 +204,9 @@ impl<'m, E: Element> Gc<'m, Array<E>> {
     pub fn try_get(self, index: usize) -> Option<E::Get<'m>> {
         (index < self.len()).then(|| {
             if E::BYTES == 1 {
-                let byte = self.m.memory.load_byte(self.byte_offset(index));
-                return E::decode(self.m, Bits(byte.into()));
+                return E::decode(self.m, Bits(load_byte(&self.element(index)[0], index).into()));
             }
-            self.read::<E>(self.m.memory.window(self.address + Self::word_offset(index)))
+            self.read::<E>(self.element(index))
         })
     }
 
@@ -208,10 +227,9 @@ impl<'m, E: Element> Gc<'m, Array<E>> {
             out_of_bounds(index, self.len());
         }
         if E::BYTES == 1 {
-            return self.m.memory.store_byte(self.byte_offset(index), value.0 as u8);
+            return store_byte(&self.element(index)[0], index, value.0 as u8);
         }
-        let offset = Self::word_offset(index);
-        self.write::<E>(offset, self.m.memory.window(self.address + offset), value);
+        self.write::<E>(Header::ARRAY_PREFIX + Words(index as u32), self.element(index), value);
     }
 
     /// The elements in order.
@@ -225,14 +243,14 @@ impl<'m, E: Element> Gc<'m, Array<E>> {
         self.iter().collect()
     }
 
+    /// The words from the one that holds the element at `index`, which is below the length.
     #[inline(always)]
-    fn byte_offset(self, index: usize) -> u32 {
-        (self.address + Header::ARRAY_PREFIX).offset() + index as u32
-    }
-
-    #[inline(always)]
-    fn word_offset(index: usize) -> Words {
-        Header::ARRAY_PREFIX + Words(index as u32 * (E::BYTES / 4))
+    #[expect(unsafe_code, reason = "halves the checks of an access")]
+    fn element(self, index: usize) -> &'m [AtomicU32] {
+        let offset = Words((index * E::BYTES as usize / 4) as u32);
+        // SAFETY: a reference's words are a window of its mutator's memory.
+        let words = unsafe { self.m.memory().window_after(self.words, offset) };
+        &words[Header::ARRAY_PREFIX.count()..]
     }
 }
 

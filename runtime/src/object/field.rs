@@ -71,7 +71,7 @@ impl<T: Object> Field for T {
 
     #[inline(always)]
     fn decode(m: &Mutator, bits: Bits) -> Gc<'_, T> {
-        Gc::at(m, Address::from_offset(bits.slot().0))
+        Gc::new(m, m.memory().window(Address::from_offset(bits.slot().0)))
     }
 }
 
@@ -81,7 +81,8 @@ impl<T: Object> Field for Option<T> {
 
     #[inline(always)]
     fn decode(m: &Mutator, bits: Bits) -> Option<Gc<'_, T>> {
-        (bits.slot() != Slot::NULL).then(|| T::decode(m, bits))
+        // Decoded even if null, so that copying a field to another needs no branch.
+        (bits.slot() != Slot::NULL).then_some(T::decode(m, bits))
     }
 }
 
@@ -92,7 +93,7 @@ impl<T: Object + Fits<F>, F: Traced> Store<F> for Gc<'_, T> {
     #[inline(always)]
     fn encode(self, m: &Mutator) -> Bits {
         assert_same_heap(self.m, m);
-        Slot::to(self.address).into()
+        Slot::to(self.address()).into()
     }
 }
 
@@ -106,7 +107,7 @@ where
     }
 }
 
-/// A thread has one mutator on each heap, and it cannot move while it is borrowed.
+/// A thread has one mutator on each heap, and it never moves.
 #[inline(always)]
 pub(super) fn assert_same_heap(owner: &Mutator, m: &Mutator) {
     #[cold]

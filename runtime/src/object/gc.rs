@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use gclab_heap::{Address, FieldKind, Header, Slot, TypeInfo, Words};
+use gclab_heap::{Address, FieldKind, Header, Slot, TypeInfo, Window, Words};
 
 use super::Bits;
 use crate::{Any, Field, Mutator, Root, Value};
@@ -29,14 +29,19 @@ pub trait Object: 'static {
 /// ```
 pub struct Gc<'m, T> {
     pub(super) m: &'m Mutator,
-    pub(super) address: Address,
+    pub(super) words: &'m Window,
     object: PhantomData<T>,
 }
 
 impl<'m, T: Object> Gc<'m, T> {
     #[inline(always)]
-    pub(super) fn at(m: &'m Mutator, address: Address) -> Gc<'m, T> {
-        Gc { m, address, object: PhantomData }
+    pub(super) fn new(m: &'m Mutator, words: &'m Window) -> Gc<'m, T> {
+        Gc { m, words, object: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(super) fn address(self) -> Address {
+        self.m.memory().address_of(&self.words[0])
     }
 
     /// Keeps the object until the root is dropped.
@@ -55,7 +60,7 @@ impl<'m, T: Object> Gc<'m, T> {
     /// The same reference, without its type.
     #[inline(always)]
     pub fn as_value(self) -> Value<'m> {
-        Any::decode(self.m, Slot::to(self.address).into())
+        Any::decode(self.m, Slot::to(self.address()).into())
     }
 
     /// Reads a field from `words`, which start with it.
@@ -78,15 +83,15 @@ impl<'m, T: Object> Gc<'m, T> {
         if F::KIND != FieldKind::Slot {
             return initialise::<F>(words, value);
         }
-        if self.m.watch.traps(self.header()) {
-            self.m.before_store(self.address, self.address + offset, value.slot());
+        if self.m.watch().traps(self.header()) {
+            self.m.before_store(self.words, offset, value.slot());
         }
         words[0].store(value.slot().0, Release);
     }
 
     #[inline(always)]
     pub(super) fn header(self) -> Header {
-        self.m.memory.header(self.address)
+        Header(self.words[0].load(Relaxed))
     }
 }
 
@@ -110,7 +115,7 @@ impl<T> Copy for Gc<'_, T> {}
 impl<T> PartialEq for Gc<'_, T> {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        self.address == other.address && std::ptr::eq(self.m, other.m)
+        std::ptr::eq(self.words, other.words)
     }
 }
 

@@ -119,26 +119,24 @@ macro_rules! record {
 /// Allocates a record whose fields the caller initialises at once.
 #[inline(always)]
 pub fn allocate<T: Object>(m: &mut Mutator, size: Words) -> Result<Gc<'_, T>, OutOfMemory> {
-    let address = m.allocate(T::info(), size)?;
-    Ok(Gc::at(m, address))
+    let (m, words) = m.allocate(T::info(), size)?;
+    Ok(Gc::new(m, words))
 }
 
 /// Gives a field of a new record its first value. New records are young, so there is no barrier.
 #[inline(always)]
 pub fn initialise<T: Object, F: Field>(record: Gc<T>, offset: Words, value: impl Store<F>) {
-    let words = &record.m.memory.window(record.address)[offset.count()..];
-    super::gc::initialise::<F>(words, value.encode(record.m));
+    super::gc::initialise::<F>(&record.words[offset.count()..], value.encode(record.m));
 }
 
 /// Reads a field.
 #[inline(always)]
 pub fn get<T: Object, F: Field>(record: Gc<'_, T>, offset: Words) -> F::Get<'_> {
-    record.read::<F>(&record.m.memory.window(record.address)[offset.count()..])
+    record.read::<F>(&record.words[offset.count()..])
 }
 
 /// Writes a field.
 #[inline(always)]
 pub fn set<T: Object, F: Field>(record: Gc<T>, offset: Words, value: impl Store<F>) {
-    let words = &record.m.memory.window(record.address)[offset.count()..];
-    record.write::<F>(offset, words, value.encode(record.m));
+    record.write::<F>(offset, &record.words[offset.count()..], value.encode(record.m));
 }

@@ -82,13 +82,13 @@ impl<'m> Value<'m> {
     /// The object, if it is one of type `T`.
     #[inline]
     pub fn cast<T: Object>(self) -> Option<Gc<'m, T>> {
-        let address = self.slot.reference()?;
-        T::info().describes(self.m.memory.header(address)).then(|| Gc::at(self.m, address))
+        let object = Gc::new(self.m, self.m.memory().window(self.slot.reference()?));
+        T::info().describes(object.header()).then_some(object)
     }
 
     /// The name of the object's type, if it is an object.
     pub fn type_name(self) -> Option<&'static str> {
-        TypeInfo::of(self.m.memory.header(self.slot.reference()?)).map(TypeInfo::name)
+        TypeInfo::of(self.m.memory().header(self.slot.reference()?)).map(TypeInfo::name)
     }
 
     /// Keeps the value until the root is dropped.

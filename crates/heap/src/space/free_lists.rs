@@ -50,6 +50,11 @@ impl FreeLists {
     /// A shorter run has no room for its link, and is lost until its neighbour dies.
     const MIN_RUN: Words = Words(2);
 
+    /// Forgets every run.
+    pub fn clear(&mut self) {
+        self.occupied = 0;
+    }
+
     /// Adds a free run after the others of its class.
     #[inline]
     pub fn add(&mut self, memory: &Memory, run: Span) {

@@ -1,0 +1,187 @@
+//! The one block of memory that holds a mutator's state, and its lifetime.
+//!
+//! The fast paths reach the cursor, the free root slots and the heap's base straight from the
+//! address in `&Mutator`, with no pointer to load first. Roots write to that block, and other
+//! threads read its odometer, while a `&mut Mutator` exists; so `Mutator` itself is an empty type,
+//! which claims none of the block and cannot be swapped out of it.
+#![expect(unsafe_code, reason = "reaches a mutator's state from its address")]
+
+use std::cell::RefCell;
+use std::fmt;
+use std::mem::ManuallyDrop;
+use std::ops::{Deref, DerefMut};
+use std::ptr::{self, NonNull};
+
+use gclab_heap::Window;
+
+use super::odometer::Fresh;
+use super::root_table::RootTable;
+use super::{Local, Mutator, Odometer};
+use crate::{AlreadyAttached, Heap};
+
+/// Only ever shared: all that changes is in cells. It has cache lines of its own.
+#[repr(C, align(128))]
+struct Block {
+    /// First, so that comparing a root's table with a mutator compares two registers.
+    roots: RootTable,
+    /// Dropped when the thread detaches, which may be before the last root is.
+    local: ManuallyDrop<Local>,
+}
+
+/// A thread's attachment to a [`Heap`], which ends when this is dropped. It dereferences to the
+/// thread's [`Mutator`].
+///
+/// ```
+/// use gclab::{Heap, Mutator};
+///
+/// let heap = Heap::builder().build()?;
+/// let mut attachment = heap.attach()?;
+/// let m: &mut Mutator = &mut attachment;
+/// m.collect();
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Attachment(NonNull<Block>);
+
+impl Attachment {
+    pub(crate) fn new(heap: Heap) -> Result<Attachment, AlreadyAttached> {
+        let local = ManuallyDrop::new(Local::new(heap.clone()));
+        let block = NonNull::from(Box::leak(Box::new(Block { roots: RootTable::new(), local })));
+        // SAFETY: the block has just been made, and is only ever shared.
+        let odometer = OdometerView(NonNull::from(&unsafe { block.as_ref() }.local.odometer));
+        let attached = heap.shared.ledger.lock().attach(odometer);
+        if let Err(error) = attached {
+            // SAFETY: the ledger has dropped its view, and no mutator was made.
+            unsafe { retire(block) };
+            return Err(error);
+        }
+        block.expose_provenance();
+        heap.shared.safepoints.enter();
+        let attachment = Attachment(block);
+        attachment.ask_what_to_watch();
+        Ok(attachment)
+    }
+}
+
+impl Deref for Attachment {
+    type Target = Mutator;
+
+    #[inline(always)]
+    fn deref(&self) -> &Mutator {
+        // SAFETY: `Mutator` is empty, so any pointer that is not null is a valid reference.
+        unsafe { self.0.cast().as_ref() }
+    }
+}
+
+impl DerefMut for Attachment {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Mutator {
+        // SAFETY: as for `deref`.
+        unsafe { self.0.cast().as_mut() }
+    }
+}
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        let Local { heap, log, odometer, .. } = self.local();
+        heap.shared.core.lock().log.append(&mut log.borrow_mut());
+        heap.shared.ledger.lock().detach(odometer);
+        heap.shared.safepoints.leave();
+        // SAFETY: the ledger has dropped its view, and every `&Mutator` borrowed `self`.
+        unsafe { retire(self.0) };
+    }
+}
+
+impl fmt::Debug for Attachment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+impl Mutator {
+    #[inline(always)]
+    fn block(&self) -> &Block {
+        // SAFETY: a `Mutator` is made only by an `Attachment` that it borrows, at the address of
+        // that attachment's block, whose provenance is exposed.
+        unsafe { &*ptr::with_exposed_provenance(ptr::from_ref(self).addr()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn local(&self) -> &Local {
+        &self.block().local
+    }
+
+    #[inline(always)]
+    pub(super) fn roots(&self) -> &RootTable {
+        &self.block().roots
+    }
+
+    /// The words of an object that this mutator's odometer has just allocated.
+    #[inline(always)]
+    pub(crate) fn fresh_words(&self, fresh: Fresh) -> &Window {
+        // SAFETY: the odometer's runs come from `Memory::run` on this mutator's memory, and it
+        // allocates only before their ends.
+        unsafe { &*fresh.0.cast() }
+    }
+}
+
+/// Another thread's view of an attached mutator's odometer. Only the ledger has one.
+pub(crate) struct OdometerView(NonNull<Odometer>);
+
+// SAFETY: an odometer is all atomics.
+unsafe impl Send for OdometerView {}
+
+impl Deref for OdometerView {
+    type Target = Odometer;
+
+    fn deref(&self) -> &Odometer {
+        // SAFETY: the ledger drops the view before the block is retired.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+/// The blocks of this thread's former mutators whose roots have outlived them. Each is freed at
+/// the first detachment after its last root is dropped, or when the thread ends.
+#[derive(Default)]
+struct Orphans(Vec<NonNull<Block>>);
+
+thread_local! {
+    static ORPHANS: RefCell<Orphans> = RefCell::default();
+}
+
+impl Orphans {
+    fn free_unused(&mut self) {
+        self.0.retain(|&block| {
+            // SAFETY: a block is in one list until it is freed here.
+            let in_use = unsafe { &(*block.as_ptr()).roots }.has_handles();
+            if !in_use {
+                // SAFETY: it came from a box, and neither a mutator nor a root refers to it.
+                drop(unsafe { Box::from_raw(block.as_ptr()) });
+            }
+            in_use
+        });
+    }
+}
+
+impl Drop for Orphans {
+    fn drop(&mut self) {
+        self.free_unused();
+    }
+}
+
+/// Drops a block's state, and frees the block once it has no roots.
+///
+/// # Safety
+/// Nothing but roots uses the block any more.
+unsafe fn retire(block: NonNull<Block>) {
+    // SAFETY: roots use only the other field. Dropping the state may run a listener's destructor,
+    // so that is left until the block is disposed of.
+    let local = unsafe { ManuallyDrop::take(&mut (*block.as_ptr()).local) };
+    let mut unused = Orphans(vec![block]);
+    // If the thread is ending and its list has gone, a block that still has roots is leaked.
+    let _ = ORPHANS.try_with(|orphans| {
+        let orphans = &mut *orphans.borrow_mut();
+        orphans.0.append(&mut unused.0);
+        orphans.free_unused();
+    });
+    drop(local);
+}
