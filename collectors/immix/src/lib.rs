@@ -1,0 +1,200 @@
+//! Immix, after Blackburn and McKinley: a mark-region collector, with sticky marks for generations.
+//!
+//! The heap is divided into 128-byte *lines* and 32 KiB *blocks*. Objects are marked where they
+//! are, and a run of lines with no marks is a *hole*, which mutators bump-allocate into. So a
+//! collection costs one marking of what it looks at, and allocation is as fast as after copying.
+//!
+//! 1. A *full* collection clears the marks and traces from the roots.
+//! 2. A *young* collection leaves the marks as they are: they are *sticky*, and a marked object is
+//!    old. Tracing from the roots and from the old objects that the program has written to then
+//!    marks the young survivors and stops at everything else.
+//! 3. Nothing is swept in the pause. Mutators find the next holes when they need them.
+//! 4. When too much free memory is in pieces smaller than a line, some free blocks are held back,
+//!    and the next full collection *defragments*: it evacuates the most wasteful blocks into them.
+//! 5. If that is not enough, or an allocation still fails, the heap is *compacted* by sliding.
+//!
+//! After any collection every reachable object is marked. A young one keeps that true because an
+//! old object can come to refer to an unmarked one only by a store, which the barrier remembers.
+//! Young collections do not pay when most objects live for a while and then die, so the `policy`
+//! module chooses each time, and the barrier is off whenever the next collection will be full.
+#![forbid(unsafe_code)]
+
+mod defrag;
+mod holes;
+mod phases;
+mod policy;
+mod sticky;
+
+use std::io;
+use std::sync::Arc;
+
+use gclab_compact::Compactor;
+use gclab_heap::{
+    Address, Barrier, Collector, CollectorSpec, Demand, Kind, LogEntry, MarkBitmap, Memory,
+    Outcome, Pause, Placement, Reach, RememberedSet, Request, Setup, Span, Tally, Watch, Words,
+    WorkClock,
+};
+
+use crate::defrag::Headroom;
+use crate::holes::Holes;
+use crate::phases::{FullPhases, Kinds};
+use crate::policy::{Choice, MarkSample, Policy};
+use crate::sticky::StickyMarker;
+
+/// The `immix` collector.
+pub const IMMIX: CollectorSpec = CollectorSpec {
+    name: "immix",
+    summary: "marks in place and allocates into the gaps, with young collections when they pay",
+    build: Immix::build,
+};
+
+const LINE: Words = Words(32);
+const BLOCK: Words = Words(8 << 10);
+
+struct Immix {
+    memory: Memory,
+    marks: MarkBitmap,
+    holes: Holes,
+    headroom: Headroom,
+    /// The marked objects, dead or alive.
+    old: Tally,
+    written: Arc<RememberedSet>,
+    compactor: Compactor,
+    policy: Policy,
+    kinds: Kinds,
+    lazy_sweep: Arc<WorkClock>,
+}
+
+impl Immix {
+    fn build(setup: &mut Setup) -> io::Result<Box<dyn Collector>> {
+        let space = setup.memory().up_to(setup.capacity());
+        Ok(Box::new(Immix {
+            memory: setup.memory().clone(),
+            marks: MarkBitmap::new(setup)?,
+            holes: Holes::new(space),
+            headroom: Headroom::default(),
+            old: Tally::default(),
+            written: Arc::new(RememberedSet::new(setup)?),
+            compactor: Compactor::new(setup)?,
+            policy: Policy::new(space.len()),
+            kinds: Kinds::declare(setup),
+            lazy_sweep: setup.work_clock("Lazy Sweep"),
+        }))
+    }
+
+    fn collect_young(&mut self, pause: &Pause) -> Outcome {
+        let phases = self.kinds.young.1;
+        let remembered = self.written.merge(pause, &phases.merge);
+        let remembered_slots = remembered.iter().flatten().map(|slots| slots.len()).sum();
+        let marker = || StickyMarker::new(pause.memory, &self.marks, true);
+        let survivors = phases.mark.run_from(pause, remembered, marker).tally;
+
+        self.old += survivors;
+        self.policy.after_young(survivors, pause.log.len(), remembered_slots);
+        let survived = survivors.words;
+        Outcome { reach: Reach::Young, retained: self.old, survived, promoted: survived }
+    }
+
+    fn collect_full(&mut self, pause: &Pause, phases: FullPhases) -> Outcome {
+        let (used, watch) = (self.holes.used(), self.policy.watches_survivors());
+        let (sample, evacuation) = {
+            let _timer = pause.times.time(phases.prepare);
+            self.written.discard(pause.log);
+            let headroom = std::mem::take(&mut self.headroom);
+            let evacuation = phases.evacuated.map(|_| headroom.plan(&self.marks, used));
+            (MarkSample::take(&self.marks, used), evacuation)
+        };
+        phases.clear.run(pause, &self.marks, &[used]);
+
+        let marker = || StickyMarker::new(pause.memory, &self.marks, watch);
+        self.old = match &evacuation {
+            None => phases.mark.run(pause, marker).tally,
+            Some(evacuation) => evacuation.run(pause, &phases, marker),
+        };
+
+        let _timer = pause.times.time(phases.finish);
+        let young_share = sample.share_of_new_marks(&self.marks);
+        self.holes.retreat(self.marks.marked_end(used));
+        self.policy.after_full(self.old, young_share);
+        if self.policy.wants_to_defragment() {
+            self.headroom = Headroom::hold_back(&self.marks, &mut self.holes);
+        }
+        let promoted = Words((f64::from(self.old.words.0) * young_share) as u32);
+        Outcome { reach: Reach::Full, retained: self.old, survived: self.old.words, promoted }
+    }
+
+    fn compact(&mut self, pause: &Pause) -> Outcome {
+        let (phases, used) = (self.kinds.compact.1, self.holes.used());
+        self.written.discard(pause.log);
+        self.headroom = Headroom::default();
+        let compacted =
+            self.compactor
+                .run(pause, &phases.compact, &self.marks, &[used], |header| header.watched());
+
+        let _timer = pause.times.time(phases.finish);
+        self.marks.clear(used);
+        self.marks.fill(Span { end: compacted.end, ..used });
+        self.memory.free(Span { start: compacted.end, ..used });
+        self.holes.retreat(compacted.end);
+        self.old = compacted.live;
+        self.policy.after_compaction(self.old);
+        Outcome::exhaustive(self.old)
+    }
+}
+
+impl Collector for Immix {
+    fn refill(&mut self, request: Request, runs: &mut Vec<Span>) {
+        self.lazy_sweep.time(|| self.holes.refill(&self.memory, &self.marks, request, runs));
+    }
+
+    fn allocate_large(&mut self, size: Words) -> Option<Placement> {
+        let address = self.lazy_sweep.time(|| self.holes.take(&self.memory, &self.marks, size))?;
+        Some(Placement { address, watched: false })
+    }
+
+    fn plan(&mut self, demand: Demand, used: Words) -> Kind {
+        let unusable = self.holes.ran_out().then(|| self.holes.space().len().saturating_sub(used));
+        let held_back = self.headroom.size();
+        let wasted = unusable.map(|unusable| unusable.saturating_sub(held_back));
+        match self.policy.choose(demand, used, wasted) {
+            Choice::Young => self.kinds.young.0,
+            Choice::Full if held_back == Words::ZERO => self.kinds.full.0,
+            Choice::Full => self.kinds.defragment.0,
+            Choice::Compact => self.kinds.compact.0,
+        }
+    }
+
+    fn collect(&mut self, pause: &Pause) -> Outcome {
+        let Kinds { young, full, defragment, .. } = self.kinds;
+        let outcome = match pause.kind {
+            kind if kind == young.0 => self.collect_young(pause),
+            kind if kind == full.0 => self.collect_full(pause, full.1),
+            kind if kind == defragment.0 => self.collect_full(pause, defragment.1),
+            _ => self.compact(pause),
+        };
+        self.holes.restart();
+        outcome
+    }
+
+    fn resize(&mut self, capacity: Words) {
+        self.memory.decommit(self.holes.set_end(self.memory.up_to(capacity).end));
+        self.policy.resize(self.holes.space().len());
+    }
+
+    fn barrier(&self) -> Option<Arc<dyn Barrier>> {
+        Some(self.written.clone())
+    }
+
+    fn watch(&self) -> Watch {
+        if self.policy.remembers_stores() { Watch::Flagged } else { Watch::Nothing }
+    }
+
+    fn is_young(&self, object: Address) -> bool {
+        !self.marks.is_marked(object)
+    }
+
+    fn remembered(&self, log: &[LogEntry]) -> Option<Vec<Span>> {
+        let slots = || log.iter().map(|&entry| self.written.slots(entry)).collect();
+        self.policy.remembers_stores().then(slots)
+    }
+}

@@ -1,0 +1,187 @@
+//! Choosing the kind of each collection, from counts alone, so that a run is repeatable.
+//!
+//! The aim is the least work for each word allocated. A full collection and the young ones after it
+//! have an average cost per word. One more young collection would cost about what the last did, and
+//! would make room for the free memory less what it promotes. It is worth doing while that is
+//! cheaper per word than the average; after that, starting afresh is.
+
+use gclab_heap::{Demand, MarkBitmap, Span, Tally, Words};
+
+// Costs are in objects marked.
+const COST_OF_A_PAUSE: f64 = 1000.0;
+const COST_OF_A_WORD: f64 = 1.0 / 64.0;
+/// A trip through the barrier's slow path, and a cache miss to scan the object.
+const COST_OF_A_LOG_ENTRY: f64 = 4.0;
+const COST_OF_A_REMEMBERED_SLOT: f64 = 0.25;
+
+/// A young collection must beat the average by this factor, so that old garbage goes in the end.
+const MARGIN: f64 = 0.9;
+/// When mutators can use less than this share of the free memory, defragment.
+const DEFRAGMENT_BELOW: f64 = 0.75;
+/// Compaction costs about two and a half markings, so below this share it is the better buy.
+const COMPACT_BELOW: f64 = 0.4;
+
+pub(crate) enum Choice {
+    Young,
+    Full,
+    Compact,
+}
+
+pub(crate) struct Policy {
+    capacity: f64,
+    /// The words that the last collection kept.
+    retained: f64,
+    /// The share of the free memory that mutators could use, the last time that they ran out.
+    usable: f64,
+    /// The cost of the last full collection and of all since, and the words allocated since it.
+    cost: f64,
+    allocated: f64,
+    /// The expected cost of marking the young survivors, and their size.
+    young_cost: f64,
+    young_words: f64,
+    /// The cost of the remembered set in the last young collection; it fades while none is done.
+    remembering_cost: f64,
+    /// Whether all old objects are watched, without which there can be no young collection.
+    watched: bool,
+    /// Whether the next full collection should watch its survivors.
+    young_may_pay: bool,
+    young_demanded: bool,
+    last_was_young: bool,
+}
+
+fn marking_cost(marked: Tally) -> f64 {
+    f64::from(marked.objects) + f64::from(marked.words.0) * COST_OF_A_WORD
+}
+
+impl Policy {
+    pub(crate) fn new(capacity: Words) -> Policy {
+        Policy {
+            capacity: capacity.0.into(),
+            retained: 0.0,
+            usable: 1.0,
+            cost: 0.0,
+            allocated: 0.0,
+            young_cost: 0.0,
+            young_words: 0.0,
+            remembering_cost: 0.0,
+            watched: true,
+            young_may_pay: true,
+            young_demanded: false,
+            last_was_young: false,
+        }
+    }
+
+    pub(crate) fn resize(&mut self, capacity: Words) {
+        self.capacity = capacity.0.into();
+    }
+
+    /// `used` is the size of all objects. If the mutators ran out of holes, `wasted` is the free
+    /// memory that they could not use.
+    pub(crate) fn choose(&mut self, demand: Demand, used: Words, wasted: Option<Words>) -> Choice {
+        // Asked first: it must give the answer that the mutators have been running under.
+        let (can_be_young, young_pays) = (self.remembers_stores(), self.young_pays());
+        let allocated = (f64::from(used.0) - self.retained).max(0.0);
+        self.allocated += allocated;
+        self.young_demanded = demand == Demand::Young;
+        if let Some(wasted) = wasted {
+            self.usable = allocated / (allocated + f64::from(wasted.0)).max(1.0);
+        }
+        // After young collections much of the fragmentation may be old garbage.
+        let fragmented = wasted.is_some() && self.usable < COMPACT_BELOW && !self.last_was_young;
+        match demand {
+            Demand::Young if can_be_young => Choice::Young,
+            Demand::Any if young_pays => Choice::Young,
+            Demand::LastResort => Choice::Compact,
+            _ if fragmented => Choice::Compact,
+            _ => Choice::Full,
+        }
+    }
+
+    /// Whether the next collection may be young, so that the barrier must be on.
+    pub(crate) fn remembers_stores(&self) -> bool {
+        self.young_pays() || (self.watched && self.young_demanded)
+    }
+
+    pub(crate) fn watches_survivors(&self) -> bool {
+        self.young_may_pay || self.young_demanded
+    }
+
+    pub(crate) fn wants_to_defragment(&self) -> bool {
+        self.usable < DEFRAGMENT_BELOW
+    }
+
+    fn young_pays(&self) -> bool {
+        self.watched && self.young_would_pay()
+    }
+
+    fn young_would_pay(&self) -> bool {
+        let free = (self.capacity - self.retained) * self.usable;
+        let average = self.cost / (self.allocated + free).max(1.0);
+        let cost = COST_OF_A_PAUSE + self.young_cost + self.remembering_cost;
+        cost < MARGIN * average * (free - self.young_words)
+    }
+
+    pub(crate) fn after_young(&mut self, survivors: Tally, entries: usize, slots: Words) {
+        (self.young_cost, self.young_words) = (marking_cost(survivors), survivors.words.0.into());
+        self.remembering_cost =
+            entries as f64 * COST_OF_A_LOG_ENTRY + f64::from(slots.0) * COST_OF_A_REMEMBERED_SLOT;
+        self.cost += COST_OF_A_PAUSE + self.young_cost + self.remembering_cost;
+        self.retained += self.young_words;
+        self.last_was_young = true;
+    }
+
+    /// `young_share` is the share of the `live` words that were allocated in the last cycle.
+    pub(crate) fn after_full(&mut self, live: Tally, young_share: f64) {
+        // While a program builds its data all of it is young, which says nothing of later cycles.
+        let building = f64::from(live.words.0) > 2.0 * self.retained;
+        self.watched = self.watches_survivors();
+        self.start_afresh(live);
+        self.young_cost = marking_cost(live) * young_share;
+        self.young_words = self.retained * young_share;
+        self.young_may_pay = building || self.young_would_pay();
+    }
+
+    pub(crate) fn after_compaction(&mut self, live: Tally) {
+        (self.watched, self.usable) = (true, 1.0);
+        self.start_afresh(live);
+    }
+
+    fn start_afresh(&mut self, live: Tally) {
+        self.retained = live.words.0.into();
+        (self.cost, self.allocated) = (COST_OF_A_PAUSE + marking_cost(live), 0.0);
+        self.remembering_cost *= 0.75;
+        self.last_was_young = false;
+    }
+}
+
+/// Some cells of the bitmap as they were before a full collection cleared it. Comparing them with
+/// the new marks tells what a young collection would have had to mark.
+pub(crate) struct MarkSample {
+    stride: usize,
+    cells: Vec<u64>,
+}
+
+impl MarkSample {
+    const CELLS: usize = 2048;
+
+    pub(crate) fn take(marks: &MarkBitmap, used: Span) -> MarkSample {
+        let cells = used.end.word_index().div_ceil(MarkBitmap::CELL.count());
+        // Odd, so that it does not fall in step with objects whose size is a power of two.
+        let stride = (cells / MarkSample::CELLS) | 1;
+        MarkSample {
+            stride,
+            cells: (0..cells).step_by(stride).map(|cell| marks.cell(cell)).collect(),
+        }
+    }
+
+    /// The share of the marked words that were not marked before.
+    pub(crate) fn share_of_new_marks(&self, marks: &MarkBitmap) -> f64 {
+        let (mut new, mut all) = (0, 0);
+        for (index, before) in self.cells.iter().enumerate() {
+            let now = marks.cell(index * self.stride);
+            new += (now & !before).count_ones();
+            all += now.count_ones();
+        }
+        if all == 0 { 1.0 } else { f64::from(new) / f64::from(all) }
+    }
+}
