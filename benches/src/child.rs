@@ -50,7 +50,10 @@ pub fn run(options: &Options) -> Result<()> {
         heap.reset();
         let repeat = timed(|| {
             let checksum = options.workload.run(m, options.size, options.seed);
-            Ok(checksum.inspect_err(|error| println!("live_bytes={}", error.live().bytes()))?)
+            if let Some(shortage) = heap.last_shortage() {
+                println!("live_bytes={}", shortage.live.bytes());
+            }
+            Ok(checksum?)
         })?;
         let pauses = heap.snapshot().pauses;
         let (pause_ms, max_pause_ms) = (millis(pauses.total), millis(pauses.max));
@@ -73,7 +76,7 @@ fn builder(options: &Options) -> Result<HeapBuilder> {
         // Each new peak is printed at once, since the process may be ended for taking too long.
         builder = builder.on_collection(move |_, collection| {
             let live = collection.survived.bytes();
-            if collection.kind() == "Full" && live > peak.fetch_max(live, Relaxed) {
+            if collection.kind() != "Young" && live > peak.fetch_max(live, Relaxed) {
                 println!("live_bytes={live}");
             }
         });

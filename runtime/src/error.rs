@@ -1,6 +1,6 @@
 //! The errors of building a heap, attaching to it and allocating in it.
 
-use std::io;
+use std::{fmt, io};
 
 use thiserror::Error;
 
@@ -21,6 +21,13 @@ pub struct Shortage {
     pub requested: ByteSize,
     /// The size of all reachable objects at that moment.
     pub live: ByteSize,
+}
+
+impl fmt::Display for Shortage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Shortage { requested, live } = self;
+        write!(f, "no room for {requested}, with {live} live after a full collection")
+    }
 }
 
 /// Why a heap could not be built.

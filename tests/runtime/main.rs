@@ -2,5 +2,15 @@
 
 mod support;
 
+mod barriers;
+mod exhaustion;
+mod heaps;
 mod model;
+mod objects;
+mod options;
+mod roots;
+mod threads;
+mod timing;
+mod tracing;
+mod verifier;
 mod workloads;

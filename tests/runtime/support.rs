@@ -6,8 +6,8 @@ use std::thread;
 use std::time::Duration;
 
 use gclab::{
-    ByteSize, Bytes, Collection, CollectorSpec, Gc, Heap, HeapBuilder, Mutator, Nil, OutOfMemory,
-    Root, Snapshot, collectors,
+    Attachment, ByteSize, Bytes, Collection, CollectorSpec, Gc, Heap, HeapBuilder, Mutator, Nil,
+    OutOfMemory, Root, Shortage, Snapshot, collectors,
 };
 
 /// Hundreds of times what any test takes, so only a hang reaches it.
@@ -77,7 +77,7 @@ pub fn fixed(collector: CollectorSpec, mib: u64) -> HeapBuilder {
     Heap::builder().collector(collector).fixed_size(ByteSize::mib(mib)).workers(2)
 }
 
-pub fn attach(builder: HeapBuilder) -> Mutator {
+pub fn attach(builder: HeapBuilder) -> Attachment {
     builder.build().unwrap().attach().unwrap()
 }
 
@@ -85,7 +85,7 @@ pub fn attach(builder: HeapBuilder) -> Mutator {
 pub fn observe<T: Send + 'static>(
     builder: HeapBuilder,
     note: impl Fn(&Collection) -> T + Send + Sync + 'static,
-) -> (Mutator, Receiver<T>) {
+) -> (Attachment, Receiver<T>) {
     let (sender, notes) = mpsc::channel();
     (attach(builder.on_collection(move |_, collection| drop(sender.send(note(collection))))), notes)
 }
@@ -157,8 +157,9 @@ impl List {
     }
 
     /// Grows until the heap is exhausted.
-    pub fn fill_heap(&mut self, m: &mut Mutator) -> OutOfMemory {
-        std::iter::repeat_with(|| self.push(m)).find_map(Result::err).unwrap()
+    pub fn fill_heap(&mut self, m: &mut Mutator) -> Shortage {
+        while self.push(m).is_ok() {}
+        m.heap().last_shortage().unwrap()
     }
 
     #[track_caller]

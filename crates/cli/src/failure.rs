@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use gclab::{BuildError, OutOfMemory};
+use gclab::{BuildError, Shortage};
 use thiserror::Error;
 
 use crate::console;
@@ -20,8 +20,8 @@ pub(crate) enum Failure {
     Write { name: String, cause: io::Error },
     #[error("cannot {action}: {cause}")]
     System { action: String, cause: io::Error },
-    #[error("{cause}")]
-    OutOfMemory { cause: OutOfMemory, tip: String },
+    #[error("out of memory: {cause}")]
+    OutOfMemory { cause: Shortage, tip: String },
     /// A failed verification, or another broken invariant.
     #[error("{0}")]
     Panic(String),

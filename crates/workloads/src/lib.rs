@@ -8,7 +8,8 @@
 //!
 //! let splay = gclab_workloads::find("splay").unwrap();
 //! let heap = Heap::builder().build()?;
-//! let checksum = splay.run(&mut heap.attach()?, splay.small_size, 1)?;
+//! let m = &mut heap.attach()?;
+//! let checksum = splay.run(m, splay.small_size, 1)?;
 //! assert_eq!(checksum, 0xa970_848f_0832_ec84);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -117,7 +117,13 @@ impl Mutator {
     }
 
     /// Runs code that may wait, for a lock or for input, without holding up other threads'
-    /// collections. It is `Send`, so that it cannot capture a [`Root`].
+    /// collections. It is `Send`, so that it cannot capture a [`Root`]:
+    ///
+    /// ```compile_fail,E0277
+    /// fn capture(m: &mut gclab::Mutator, root: gclab::Root<gclab::Bytes>) {
+    ///     m.blocking(move || drop(root));
+    /// }
+    /// ```
     pub fn blocking<R>(&mut self, wait: impl FnOnce() -> R + Send) -> R {
         let safepoints = &self.heap().shared.safepoints;
         let ticket = safepoints.park(self.hand_over());

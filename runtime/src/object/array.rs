@@ -93,7 +93,6 @@ impl<E: Element> Array<E> {
     /// Allocates an array with `fill` in every element, which may collect. A root is read
     /// afterwards.
     #[inline(always)]
-    #[expect(clippy::new_ret_no_self, reason = "arrays exist only behind references")]
     pub fn new<'m>(
         m: &'m mut Mutator,
         len: usize,

@@ -133,10 +133,11 @@ impl Machine {
                 self.objects.push(object);
                 Some((Datum::Object(self.objects.len() - 1), root))
             }
-            Err(error) => {
+            Err(OutOfMemory) => {
+                let error = m.heap().last_shortage().unwrap();
                 // The live data is small, so only fragmentation is an excuse.
-                assert!(error.requested().bytes() > 4 << 10, "{error}");
-                assert_eq!(error.live().bytes(), self.live_bytes(m));
+                assert!(error.requested.bytes() > 4 << 10, "{error}");
+                assert_eq!(error.live.bytes(), self.live_bytes(m));
                 None
             }
         }

@@ -17,7 +17,7 @@ mod window;
 
 use std::sync::Arc;
 
-use gclab::{Heap, Mutator};
+use gclab::{Attachment, Heap};
 
 use self::ending::Ending;
 use self::monitor::Monitor;
@@ -66,11 +66,11 @@ fn repeat_workload(plan: &Plan, heap: &Heap, monitor: &Monitor) -> Result<(), Fa
             monitor.begin_repeat(heap, repeat)?;
         }
         let checksum = plan.workload.run(&mut attach(heap), plan.size, plan.seed);
-        monitor.completed(heap, checksum.map_err(|cause| plan.out_of_memory(heap, cause))?)?;
+        monitor.completed(heap, checksum.map_err(|_| plan.out_of_memory(heap))?)?;
     }
     Ok(())
 }
 
-fn attach(heap: &Heap) -> Mutator {
+fn attach(heap: &Heap) -> Attachment {
     heap.attach().expect("each mutator is dropped before its thread makes the next")
 }

@@ -1,6 +1,6 @@
 //! What to run: the options, checked, with their names looked up.
 
-use gclab::{ByteSize, CollectorSpec, Heap, HeapBuilder, OutOfMemory};
+use gclab::{ByteSize, CollectorSpec, Heap, HeapBuilder};
 use gclab_workloads::Workload;
 
 use crate::Catalog;
@@ -57,21 +57,21 @@ impl Plan {
     }
 
     /// Adds what to change in this plan so that it fits.
-    pub(super) fn out_of_memory(&self, heap: &Heap, cause: OutOfMemory) -> Failure {
+    pub(super) fn out_of_memory(&self, heap: &Heap) -> Failure {
+        let cause = heap.last_shortage().expect("an allocation has failed");
         let (limit, largest) = (heap.limit(), *HeapBuilder::SIZES.end());
-        let smaller = format!("a --size under {}", self.size);
         // What was live is only a lower bound on what the run needs. The benchmark's is enough.
-        let mut larger = (limit + limit).max(cause.live() + cause.requested());
+        let mut larger = (limit + limit).max(cause.live + cause.requested);
         if self.size == self.workload.default_size {
             larger = larger.max(self.workload.benchmark_heap);
         }
-        let larger = format!("--heap {}", larger.min(largest).compact());
+        let options = format!("--heap {} or a smaller --size", larger.min(largest).compact());
         let tip = if limit == largest {
-            format!("a heap cannot be larger than {limit}; try {smaller}")
+            format!("a heap cannot be larger than {limit}; try a smaller --size")
         } else if self.fixed_heap.is_some() {
-            format!("{limit} is too small; try {larger}, no --heap so that it grows, or {smaller}")
+            format!("try {options}, or leave out --heap to let the heap grow")
         } else {
-            format!("the heap has grown to its limit of {limit}; try {larger} or {smaller}")
+            format!("the heap has grown to its limit of {limit}; try {options}")
         };
         Failure::OutOfMemory { cause, tip }
     }
@@ -81,6 +81,6 @@ fn parse_size(workload: &Workload, text: &str) -> Result<u32, Failure> {
     let Workload { name, size_means, default_size, .. } = workload;
     number_in(text, &workload.sizes).map_err(|range| Failure::Usage {
         problem: format!("invalid value '{text}' for '--size <N>': {range}"),
-        tip: format!("the size of {name} is the {size_means}, and is {default_size} by default"),
+        tip: format!("{name}'s size ({size_means}) is {default_size} by default"),
     })
 }

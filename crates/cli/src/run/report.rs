@@ -69,11 +69,11 @@ impl RunReport<'_> {
 
     fn times(&self) -> String {
         let Measured { snapshot, cpu, .. } = self.measured;
-        let mut text = format!("{} wall, {} CPU", time(snapshot.window.length), time(*cpu));
+        let mut text = format!("{} wall", time(snapshot.window.length));
         if !snapshot.verification.is_zero() {
-            text += &format!(", including {} of verification", time(snapshot.verification));
+            text += &format!(" ({} of it verifying)", time(snapshot.verification));
         }
-        text
+        format!("{text}, {} CPU", time(*cpu))
     }
 
     fn heap_size(&self) -> String {

@@ -40,12 +40,15 @@ pub struct Verifier {
     survivors: Graph,
     /// The runs handed out since then: ends, by starts.
     handed_out: BTreeMap<Address, Address>,
+    /// After an interrupted collection the whole heap is traced, so nothing need be remembered.
+    interrupted: bool,
 }
 
 impl Verifier {
     /// A verifier for an empty heap.
     pub fn new(memory: Memory) -> Verifier {
-        Verifier { memory, survivors: Graph::default(), handed_out: BTreeMap::new() }
+        let (survivors, handed_out) = Default::default();
+        Verifier { memory, survivors, handed_out, interrupted: false }
     }
 
     /// Checks the heap as the mutators left it, and copies its graph into `arena`.
@@ -72,9 +75,8 @@ impl Verifier {
     ) -> Result<(), VerifyError> {
         let (graph, contents) = Graph::capture(arena, &self.memory, roots)?;
         graph.check_same(&contents, &before.graph, &before.contents)?;
-        if outcome.reach != Reach::Interrupted {
-            self.check_remembered(&graph, collector, &[])?;
-        }
+        self.interrupted = outcome.reach == Reach::Interrupted;
+        self.check_remembered(&graph, collector, &[])?;
         let (reported, reachable) = (outcome.retained.objects as usize, graph.objects().len());
         if reported < reachable {
             let problem =
@@ -109,7 +111,9 @@ impl Verifier {
         collector: &dyn Collector,
         log: &[LogEntry],
     ) -> Result<(), VerifyError> {
-        let Some(spans) = collector.remembered(log) else { return Ok(()) };
+        let Some(spans) = collector.remembered(log).filter(|_| !self.interrupted) else {
+            return Ok(());
+        };
         let remembered: rustc_hash::FxHashSet<_> =
             spans.into_iter().flat_map(Span::addresses).collect();
         let logged: rustc_hash::FxHashSet<_> = log.iter().map(|entry| entry.object).collect();

@@ -1,0 +1,10 @@
+//! Tests of the `gclab` program, each of which starts it as a user would.
+
+mod failures;
+mod files;
+mod running;
+#[cfg(unix)]
+mod signals;
+mod support;
+mod usage;
+mod windows;

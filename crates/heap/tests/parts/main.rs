@@ -1,0 +1,8 @@
+//! The parts that collectors are made of, each against a simple model.
+
+mod support;
+
+mod bump;
+mod free_lists;
+mod marks;
+mod workers;
