@@ -7,11 +7,11 @@ use crate::Words;
 /// | Bits | Meaning |
 /// |---|---|
 /// | 0 | always set, which tells a header from a forwarding pointer |
-/// | 1 | an array: the next word is the length of its elements in bytes |
+/// | 1 | an array: the next word is its length |
 /// | 2 | the array's elements are slots |
 /// | 3 | [watched](Header::is_watched) by the write barrier |
 /// | 4-7 | the [collector's own](Header::collector_bits) |
-/// | 8-13 | a record's size in words |
+/// | 8-13 | a record's size in words, or the size of an array's elements in bytes |
 /// | 14-19 | how many of a record's fields are slots; they come first |
 /// | 20-31 | the type's number |
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +39,8 @@ impl Header {
         Header(Header::PRESENT | layout | type_number << Header::TYPE_SHIFT)
     }
 
-    pub(crate) fn array(type_number: u32, of_slots: bool) -> Header {
-        let elements = if of_slots { Header::SLOT_ELEMENTS } else { 0 };
+    pub(crate) fn array(type_number: u32, element_bytes: u32, of_slots: bool) -> Header {
+        let elements = element_bytes << Header::SIZE_SHIFT | if of_slots { Header::SLOT_ELEMENTS } else { 0 };
         Header(Header::PRESENT | Header::ARRAY | elements | type_number << Header::TYPE_SHIFT)
     }
 
@@ -59,6 +59,13 @@ impl Header {
     #[inline]
     pub(crate) const fn has_slot_elements(self) -> bool {
         self.0 & Header::SLOT_ELEMENTS != 0
+    }
+
+    /// The size of `len` of this array's elements. It wraps if no heap could hold them.
+    #[inline]
+    pub(crate) const fn size_of_elements(self, len: u32) -> Words {
+        let element_bytes = self.0 >> Header::SIZE_SHIFT & Header::MAX_RECORD.0;
+        Words::holding(len.wrapping_mul(element_bytes))
     }
 
     #[inline]

@@ -24,7 +24,7 @@
 //! ```
 
 mod barrier;
-mod bytes;
+mod widths;
 mod collector;
 mod forwarding;
 mod header;
@@ -43,7 +43,7 @@ pub mod verify;
 mod workers;
 
 pub use barrier::{Barrier, LogEntry, Store, Watch};
-pub use bytes::{load_byte, store_byte};
+pub use widths::{fill_four, load_byte, store_byte};
 pub use collector::{Collector, CollectorSpec, Demand, Outcome, Placement, Reach, Request};
 pub use forwarding::{Claim, Claimed};
 pub use header::Header;

@@ -82,15 +82,22 @@ impl MarkBitmap {
 
     #[inline]
     fn next_set(&self, span: Span, view: impl Fn(u64) -> u64) -> Address {
-        let (mut word, end) = (span.start.word_index(), span.end.word_index());
-        while word < end {
-            let ahead = view(self.cell(word / BITS)) >> (word % BITS);
-            if ahead != 0 {
-                return Address::of_word(end.min(word + ahead.trailing_zeros() as usize));
-            }
-            word = (word / BITS + 1) * BITS;
+        let (word, end) = (span.start.word_index(), span.end.word_index());
+        if word >= end {
+            return span.end;
         }
-        span.end
+        let found = |word: usize, bits: u64| Address::of_word(end.min(word + bits.trailing_zeros() as usize));
+        let ahead = view(self.cell(word / BITS)) >> (word % BITS);
+        if ahead != 0 {
+            return found(word, ahead);
+        }
+        let cells = &self.cells_over(span)[1..];
+        let bits = |cell: &AtomicU64| view(cell.load(Relaxed));
+        // Long runs are common, so several cells share a test.
+        let groups = cells.as_chunks::<8>().0.iter();
+        let passed = 8 * groups.take_while(|group| group.iter().fold(0, |any, cell| any | bits(cell)) == 0).count();
+        let mut rest = cells[passed..].iter().map(bits).zip(word / BITS + 1 + passed..);
+        rest.find(|&(bits, _)| bits != 0).map_or(span.end, |(bits, index)| found(index * BITS, bits))
     }
 
     /// The address after the last marked word below the end of `span`, or the start of `span`.

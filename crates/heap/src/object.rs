@@ -47,7 +47,7 @@ impl Memory {
     #[inline(always)]
     pub(crate) fn object_with(&self, address: Address, header: Header) -> Object {
         if header.is_array() {
-            let elements = Words::holding(self.window(address)[1].load(Relaxed));
+            let elements = header.size_of_elements(self.window(address)[1].load(Relaxed));
             let slots = if header.has_slot_elements() { elements } else { Words::ZERO };
             let slots = Span::new(address + Header::ARRAY_PREFIX, slots);
             Object { address, header, size: Header::ARRAY_PREFIX + elements, slots }

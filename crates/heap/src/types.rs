@@ -58,8 +58,11 @@ pub enum Layout {
     Record(&'static [FieldInfo]),
     /// A header, a length and slots.
     SlotArray,
-    /// A header, a length and bytes or numbers.
-    RawArray,
+    /// A header, a length and numbers.
+    RawArray {
+        /// The size of each: 1, 4 or 8.
+        element_bytes: u8,
+    },
 }
 
 /// A type of object. It gets its number, and so its [`Header`], when it is first used.
@@ -145,8 +148,8 @@ impl TypeInfo {
                 let slots = fields.iter().filter(|field| field.kind == FieldKind::Slot).count();
                 Header::record(number, FieldInfo::record_size(fields), Words(slots as u32))
             }
-            Layout::SlotArray => Header::array(number, true),
-            Layout::RawArray => Header::array(number, false),
+            Layout::SlotArray => Header::array(number, 4, true),
+            Layout::RawArray { element_bytes } => Header::array(number, element_bytes.into(), false),
         };
         registry.push(self);
         self.header.store(header.0, Relaxed);
@@ -174,7 +177,7 @@ impl TypeInfo {
                 .map_or_else(|| "header".into(), |field| format!(".{}", fields[field].name)),
             _ if offset < Header::ARRAY_PREFIX => "length".into(),
             Layout::SlotArray => format!("[{index}]"),
-            Layout::RawArray => format!("bytes {}..{}", index * 4, index * 4 + 4),
+            Layout::RawArray { .. } => format!("bytes {}..{}", index * 4, index * 4 + 4),
         }
     }
 }

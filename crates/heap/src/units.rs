@@ -17,7 +17,7 @@ impl Words {
     /// The fewest words that hold `bytes` bytes.
     #[inline]
     pub const fn holding(bytes: u32) -> Words {
-        Words((bytes as u64).div_ceil(4) as u32)
+        Words(((bytes as u64 + 3) >> 2) as u32)
     }
 
     /// The whole words in `size`, or as many as can be counted.

@@ -11,6 +11,9 @@ use crate::Visitor;
 
 /// An edge is near if its target is within this many bytes of its slot.
 const NEAR: u32 = 128 << 10;
+/// Objects mostly refer to older ones, so a trace runs down through memory. This many bytes below
+/// each near target is prefetched.
+const LOOK_BELOW: u32 = 2048;
 /// How many far edges are being prefetched at a time.
 const PREFETCHED: usize = 16;
 /// The most slots that are scanned at a time. Longer arrays are split.
@@ -187,7 +190,9 @@ impl Grey {
         {
             let edge = if near_len > 0 {
                 near_len -= 1;
-                near[near_len]
+                let edge = near[near_len];
+                memory.prefetch(Address::from_offset(edge.target.wrapping_sub(LOOK_BELOW)));
+                edge
             } else {
                 while far_len > 0 && prefetched.len() < PREFETCHED {
                     far_len -= 1;

@@ -37,7 +37,10 @@ impl Mutator {
     /// The fast path alone: fails unless `room` words are free, all of which the caller may write.
     #[inline(always)]
     pub(crate) fn bump(&mut self, info: &TypeInfo, size: Words, room: Words) -> Option<Fresh> {
-        let header = info.registered_header()?;
+        let Some(header) = info.registered_header() else {
+            std::hint::cold_path();
+            return None;
+        };
         let fresh = self.local().odometer.bump(size, room)?;
         self.fresh_words(fresh)[0].store(header.0, Relaxed);
         Some(fresh)

@@ -48,11 +48,12 @@ pub struct Mutator {
     _opaque: UnsafeCell<PhantomData<(*mut (), PhantomPinned)>>,
 }
 
-/// A mutator's state, but for its roots.
+/// A mutator's state, but for its roots. What the fast paths use is first, for shorter instructions.
+#[repr(C)]
 struct Local {
-    odometer: Odometer,
     memory: Memory,
     watch: Cell<Watch>,
+    odometer: Odometer,
     buffers: RefCell<Buffers>,
     log: RefCell<Vec<LogEntry>>,
     stack: RefCell<StackState>,

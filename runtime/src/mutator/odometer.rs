@@ -9,9 +9,6 @@ use gclab_heap::{Memory, Span, Words};
 
 use crate::ByteSize;
 
-/// How far ahead of the cursor to fetch memory, so that initialising stores do not wait for it.
-const PREFETCH_AHEAD: Words = Words(256);
-
 /// What mutators have done since the heap was built.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Mileage {
@@ -40,6 +37,7 @@ pub(crate) struct Fresh(pub(super) *mut AtomicU32);
 ///
 /// The cursor is never past `end`, and they and `limit` are null or in one run of the heap.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(crate) struct Odometer {
     cursor: AtomicPtr<AtomicU32>,
     /// The fast path allocates up to here: `end`, or null to send all to the slow path.
@@ -59,11 +57,11 @@ impl Odometer {
     pub(super) fn bump(&self, size: Words, room: Words) -> Option<Fresh> {
         let cursor = self.cursor.load(Relaxed);
         if cursor.wrapping_add(room.max(size).count().max(1)).addr() > self.limit.load(Relaxed) {
+            std::hint::cold_path();
             return None;
         }
         self.cursor.store(cursor.wrapping_add(size.count()), Relaxed);
         add(&self.objects, 1);
-        gclab_heap::prefetch(cursor.wrapping_add(PREFETCH_AHEAD.count()));
         Some(Fresh(cursor))
     }
 

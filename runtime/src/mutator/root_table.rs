@@ -22,7 +22,7 @@ struct Entry {
 }
 
 /// Points to an entry of a table that is alive.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 struct EntryPointer(NonNull<Entry>);
 
 impl EntryPointer {
@@ -72,7 +72,8 @@ impl RootTable {
     fn release(&self, entry: EntryPointer) {
         // Roots dropped in stack order find the link as they left it. Not storing it then keeps
         // each root from waiting for the one before.
-        if entry.get().next.get() != self.free.get() {
+        let address = |link: Option<EntryPointer>| link.map_or(0, |entry| entry.0.addr().get());
+        if address(entry.get().next.get()) != address(self.free.get()) {
             std::hint::cold_path();
             entry.get().next.set(self.free.get());
         }

@@ -4,14 +4,14 @@ use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use gclab_heap::{FieldKind, Header, Layout, Slot, TypeInfo, Words, load_byte, store_byte};
+use gclab_heap::{FieldKind, Header, Layout, Slot, TypeInfo, Words, fill_four, load_byte, store_byte};
 
 use super::Bits;
 use crate::{Any, Field, Gc, Mutator, Object, OutOfMemory, Store};
 
 /// An array of up to this size is filled as if it had this size, when the words after it are free.
 /// A few stores too many cost less than a loop whose length the processor cannot predict.
-const SHORT: Words = Words(12);
+const SHORT: Words = Words(14);
 
 /// A [`Field`] type that arrays can hold: any but `bool`.
 pub trait Element: Field {
@@ -37,14 +37,18 @@ impl<T: Object> Element for Option<T> {
 }
 
 macro_rules! elements {
-    ($($element:ty: $bytes:literal bytes, $layout:ident;)*) => {$(
+    ($($element:ty: $bytes:literal bytes;)*) => {$(
         impl Element for $element {
             const BYTES: u32 = $bytes;
 
             #[inline(always)]
             fn array_info() -> &'static TypeInfo {
+                const LAYOUT: Layout = match <$element>::KIND {
+                    FieldKind::Slot => Layout::SlotArray,
+                    FieldKind::Raw(_) => Layout::RawArray { element_bytes: $bytes },
+                };
                 static INFO: TypeInfo =
-                    TypeInfo::new(concat!("Array<", stringify!($element), ">"), Layout::$layout);
+                    TypeInfo::new(concat!("Array<", stringify!($element), ">"), LAYOUT);
                 &INFO
             }
         }
@@ -52,14 +56,14 @@ macro_rules! elements {
 }
 
 elements! {
-    Any: 4 bytes, SlotArray;
-    u8: 1 bytes, RawArray;
-    i32: 4 bytes, RawArray;
-    u32: 4 bytes, RawArray;
-    f32: 4 bytes, RawArray;
-    i64: 8 bytes, RawArray;
-    u64: 8 bytes, RawArray;
-    f64: 8 bytes, RawArray;
+    Any: 4 bytes;
+    u8: 1 bytes;
+    i32: 4 bytes;
+    u32: 4 bytes;
+    f32: 4 bytes;
+    i64: 8 bytes;
+    u64: 8 bytes;
+    f64: 8 bytes;
 }
 
 /// An object that holds a fixed number of elements, as many as the heap has room for. Its methods
@@ -107,13 +111,13 @@ impl<E: Element> Array<E> {
             && let Some(fresh) = m.bump(E::array_info(), size, SHORT)
         {
             let words = m.fresh_words(fresh);
-            words[1].store(bytes as u32, Relaxed);
+            words[1].store(len as u32, Relaxed);
             let elements = &words[Header::ARRAY_PREFIX.count()..SHORT.count()];
             fill_short(elements, pattern::<E>(fill.encode(m)));
             return Ok(Gc::new(m, words));
         }
         let (m, words) = m.allocate(E::array_info(), size)?;
-        words[1].store(bytes as u32, Relaxed);
+        words[1].store(len as u32, Relaxed);
         let array = Gc::new(m, words);
         array.fill_new(size, fill.encode(m));
         Ok(array)
@@ -143,22 +147,22 @@ fn pattern<E: Element>(fill: Bits) -> u64 {
     }
 }
 
+/// Fills a number of words that is a multiple of four.
 #[inline(always)]
-fn fill_short(words: &[AtomicU32], mut pattern: u64) {
-    for word in words {
-        word.store(pattern as u32, Relaxed);
-        pattern = pattern.rotate_right(32);
-    }
+fn fill_short(words: &[AtomicU32], pattern: u64) {
+    words.as_chunks().0.iter().for_each(|four| fill_four(four, pattern));
 }
 
 /// If the number of words is odd, both halves of `pattern` are the same.
+#[inline]
 fn fill_long(words: &[AtomicU32], pattern: u64) {
-    words.as_chunks::<8>().0.iter().for_each(|block| fill_short(block, pattern));
+    let Some(last) = words.last_chunk::<16>() else {
+        let halves = [pattern as u32, (pattern >> 32) as u32];
+        return (0..words.len()).for_each(|index| words[index].store(halves[index % 2], Relaxed));
+    };
+    words.as_chunks::<16>().0.iter().for_each(|block| fill_short(block, pattern));
     // The last block overlaps the one before, which saves a loop over the rest.
-    match words.last_chunk::<8>() {
-        Some(last) => fill_short(last, pattern),
-        None => fill_short(words, pattern),
-    }
+    fill_short(last, pattern);
 }
 
 impl<'m, E: Element> Gc<'m, Array<E>> {
@@ -178,7 +182,7 @@ impl<'m, E: Element> Gc<'m, Array<E>> {
     /// How many elements there are.
     #[inline(always)]
     pub fn len(self) -> usize {
-        (self.words[1].load(Relaxed) / E::BYTES) as usize
+        self.words[1].load(Relaxed) as usize
     }
 
     /// Whether there are none.

@@ -88,7 +88,7 @@ fn inspect(memory: &Memory, address: Address) -> Result<(Object, &'static TypeIn
         });
     };
     let room = memory.span().end - address;
-    let elements = Words::holding(memory.window(address)[1].load(Relaxed));
+    let elements = header.size_of_elements(memory.window(address)[1].load(Relaxed));
     let size =
         if header.is_array() { Header::ARRAY_PREFIX + elements } else { header.record_size() };
     if size > room {

@@ -1,8 +1,8 @@
-//! Single bytes of atomic words. A word's lowest byte is its first.
+//! Accesses to atomic words that are narrower or wider than a word. A word's lowest byte is its first.
 //!
-//! Rust has no byte-sized access to an `AtomicU32`, and a read-modify-write of the word costs as
-//! much as an allocation. On x86-64 the plain byte instructions have the same effect.
-#![cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "byte instructions"))]
+//! Rust has neither: a read-modify-write for one byte costs as much as an allocation, and a loop of
+//! atomic stores is never vectorised. On x86-64 single instructions have the same effects.
+#![cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "byte and vector instructions"))]
 
 use std::sync::atomic::AtomicU32;
 
@@ -48,5 +48,24 @@ pub fn store_byte(word: &AtomicU32, lane: usize, value: u8) {
         use std::sync::atomic::Ordering::Relaxed;
         let shift = lane % 4 * 8;
         word.update(Relaxed, Relaxed, |old| old & !(0xff << shift) | u32::from(value) << shift);
+    }
+}
+
+/// Writes the low and the high half of `pair` to `words`, twice over.
+#[inline(always)]
+pub fn fill_four(words: &[AtomicU32; 4], pair: u64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: has the effect of the four relaxed stores below, and SSE2 is part of x86-64.
+    unsafe {
+        std::arch::asm!(
+            "movups [{words}], {pairs}",
+            words = in(reg) words.as_ptr(),
+            pairs = in(xmm_reg) std::arch::x86_64::_mm_set1_epi64x(pair.cast_signed()),
+            options(nostack, preserves_flags),
+        );
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    for (word, shift) in words.iter().zip([0, 32, 0, 32]) {
+        word.store((pair >> shift) as u32, std::sync::atomic::Ordering::Relaxed);
     }
 }
