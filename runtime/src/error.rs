@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use thiserror::Error;
 
-use crate::{ByteSize, HeapBuilder};
+use crate::{ByteSize, CollectorSpec, Feature, HeapBuilder};
 
 /// An allocation found no room, even after a full collection. The heap is still usable: drop some
 /// roots and try again. [`Heap::last_shortage`](crate::Heap::last_shortage) has the figures.
@@ -51,6 +51,27 @@ pub enum BuildError {
     /// The stress interval is zero.
     #[error("a stress interval of 0 is out of range: it must be at least 1 allocation")]
     Stress,
+    /// A growing heap was asked of a collector that cannot resize.
+    #[error(transparent)]
+    Unsupported(#[from] Unsupported),
+    /// The collector has no option of this name.
+    #[error("the collector '{collector}' has no option called '{name}'")]
+    UnknownOption {
+        /// The collector's name.
+        collector: &'static str,
+        /// The name that was set.
+        name: String,
+    },
+    /// An option has a value that it cannot take.
+    #[error("invalid value '{value}' for the option '{name}': {reason}")]
+    InvalidOption {
+        /// The option's name.
+        name: &'static str,
+        /// What it was set to.
+        value: String,
+        /// What is wrong with that.
+        reason: String,
+    },
     /// The system refused the address space.
     #[error("cannot reserve address space for a heap of {limit}")]
     Reserve {
@@ -61,8 +82,33 @@ pub enum BuildError {
     },
 }
 
-/// This thread already has a [`Mutator`](crate::Mutator) on this heap. With a second, a reference
-/// borrowed from one could outlive a collection started by the other.
+/// Why a thread could not attach to a heap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
-#[error("this thread already has a mutator on this heap; use that one, or drop it first")]
-pub struct AlreadyAttached;
+#[non_exhaustive]
+pub enum AttachError {
+    /// It already has a [`Mutator`](crate::Mutator) on this heap. With a second, a reference
+    /// borrowed from one could outlive a collection started by the other.
+    #[error("this thread already has a mutator on this heap; use that one, or drop it first")]
+    AlreadyAttached,
+    /// Another thread is attached, and the collector supports only one.
+    #[error(transparent)]
+    Unsupported(#[from] Unsupported),
+}
+
+/// The collector does not declare a feature that was asked of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[error("the collector '{collector}' does not support {feature}")]
+pub struct Unsupported {
+    /// The collector's name.
+    pub collector: &'static str,
+    /// What it lacks.
+    pub feature: Feature,
+}
+
+impl Unsupported {
+    /// Fails unless `collector` declares `feature`.
+    pub fn check(collector: &CollectorSpec, feature: Feature) -> Result<(), Unsupported> {
+        let unsupported = Unsupported { collector: collector.name, feature };
+        if collector.supports(feature) { Ok(()) } else { Err(unsupported) }
+    }
+}

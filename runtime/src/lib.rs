@@ -39,15 +39,19 @@ mod error;
 mod heap;
 mod mutator;
 mod object;
+mod weak;
 
-pub use error::{AlreadyAttached, BuildError, OutOfMemory, Shortage};
+pub use error::{AttachError, BuildError, OutOfMemory, Shortage, Unsupported};
 pub use heap::{Heap, HeapBuilder};
-pub use mutator::{Attachment, Mutator, Root, Stack, StackSlot};
+pub use mutator::{Attachment, Mutator, Root, SharedRoot, Stack, StackSlot};
 pub use object::{
-    Any, Array, Bytes, Constant, Element, Field, Gc, Int, Nil, Object, Store, Traced, Value,
+    Any, Array, Bytes, Constant, Element, Exchange, Field, Gc, Int, Nil, Object, Store, Traced,
+    Value,
 };
 
-pub use gclab_heap::CollectorSpec;
+pub use weak::{Ephemeron, FinalizationQueue, Owned, Weak};
+
+pub use gclab_heap::{CollectorOption, CollectorSpec, Feature, policy};
 pub use gclab_timing as timing;
 pub use gclab_timing::{ByteSize, Collection, Snapshot};
 
@@ -58,5 +62,5 @@ pub mod __private {
     pub use gclab_heap::{FieldInfo, Layout, TypeInfo, Words};
     pub use pastey::paste;
 
-    pub use crate::object::record::{allocate, get, initialise, set};
+    pub use crate::object::record::{allocate, exchange, get, initialise, set};
 }

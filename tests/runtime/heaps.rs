@@ -1,6 +1,6 @@
 //! Heaps that grow and shrink, and several heaps in one process.
 
-use gclab::{AlreadyAttached, Any, Array, ByteSize, Bytes, Nil, collectors};
+use gclab::{Any, Array, AttachError, ByteSize, Bytes, Nil, collectors};
 
 use crate::support::*;
 
@@ -117,8 +117,8 @@ fn a_thread_attaches_only_once_at_a_time() {
     each_collector(|collector| {
         let heap = fixed(collector, 1).build().unwrap();
         let mut first = heap.attach().unwrap();
-        assert_eq!(heap.clone().attach().err(), Some(AlreadyAttached));
-        assert_eq!(first.blocking(|| heap.attach().err()), Some(AlreadyAttached));
+        assert_eq!(heap.clone().attach().err(), Some(AttachError::AlreadyAttached));
+        assert_eq!(first.blocking(|| heap.attach().err()), Some(AttachError::AlreadyAttached));
         first.collect();
         drop(first);
         assert_eq!(live_objects(&mut heap.attach().unwrap()), 0);

@@ -4,6 +4,7 @@ mod support;
 
 mod barriers;
 mod exhaustion;
+mod finalization;
 mod heaps;
 mod model;
 mod objects;
@@ -13,4 +14,5 @@ mod threads;
 mod timing;
 mod tracing;
 mod verifier;
+mod weak;
 mod workloads;

@@ -1,10 +1,9 @@
 //! Each option at its extremes, and just beyond them.
 
 use std::cell::Cell;
-use std::io;
 
 use gclab::{BuildError, ByteSize, Bytes, CollectorSpec, Gc, HeapBuilder, Mutator};
-use gclab_heap::{Collector, Request, Setup, Words};
+use gclab_heap::{Built, Request, Setup, Words};
 
 use crate::support::*;
 
@@ -83,7 +82,7 @@ fn address(node: Gc<Node>) -> u32 {
 /// `collector`, as if garbage that was never touched filled the first 2 GiB of its heap.
 fn starting_high(collector: CollectorSpec) -> CollectorSpec {
     thread_local!(static INNER: Cell<Option<CollectorSpec>> = const { Cell::new(None) });
-    fn build(setup: &mut Setup) -> io::Result<Box<dyn Collector>> {
+    fn build(setup: &mut Setup) -> Built {
         let mut collector = (INNER.get().unwrap().build)(setup)?;
         loop {
             let mut runs = Vec::new();

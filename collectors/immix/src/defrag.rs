@@ -210,6 +210,10 @@ impl Visitor for Evacuator<'_> {
         }
     }
 
+    fn survivor(&self, object: Address) -> Option<Address> {
+        self.sticky.survivor(object).or_else(|| self.memory.forwarded(object))
+    }
+
     fn finish(&mut self, access: Access) -> Tally {
         self.sticky.finish(access)
     }

@@ -25,14 +25,13 @@ mod phases;
 mod policy;
 mod sticky;
 
-use std::io;
 use std::sync::Arc;
 
 use gclab_compact::Compactor;
 use gclab_heap::{
-    Address, Barrier, Collector, CollectorSpec, Demand, Kind, LogEntry, MarkBitmap, Memory,
-    Outcome, Pause, Placement, Reach, RememberedSet, Request, Setup, Span, Tally, Watch, Words,
-    WorkClock,
+    Address, Barrier, Built, Collector, CollectorOption, CollectorSpec, Demand, Feature, Kind,
+    LogEntry, MarkBitmap, Memory, Outcome, Pause, Placement, Reach, RememberedSet, Request, Setup,
+    Span, Tally, Watch, Words, WorkClock,
 };
 
 use crate::defrag::Headroom;
@@ -43,9 +42,17 @@ use crate::sticky::StickyMarker;
 
 /// The `immix` collector.
 pub const IMMIX: CollectorSpec = CollectorSpec {
-    name: "immix",
-    summary: "marks in place and allocates into the gaps, with young collections when they pay",
-    build: Immix::build,
+    features: Feature::ALL,
+    options: &[CollectorOption {
+        name: "young",
+        default: "auto",
+        summary: "or never, for full collections only",
+    }],
+    ..CollectorSpec::new(
+        "immix",
+        "marks in place and allocates into the gaps, with young collections when they pay",
+        Immix::build,
+    )
 };
 
 const LINE: Words = Words(32);
@@ -66,8 +73,12 @@ struct Immix {
 }
 
 impl Immix {
-    fn build(setup: &mut Setup) -> io::Result<Box<dyn Collector>> {
+    fn build(setup: &mut Setup) -> Built {
         let space = setup.memory().up_to(setup.capacity());
+        let young = setup.option_with("young", |value| match value {
+            "auto" | "never" => Ok(value == "auto"),
+            _ => Err("it must be auto or never"),
+        })?;
         Ok(Box::new(Immix {
             memory: setup.memory().clone(),
             marks: MarkBitmap::new(setup)?,
@@ -76,7 +87,7 @@ impl Immix {
             old: Tally::default(),
             written: Arc::new(RememberedSet::new(setup)?),
             compactor: Compactor::new(setup)?,
-            policy: Policy::new(space.len()),
+            policy: Policy::new(space.len(), young),
             kinds: Kinds::declare(setup),
             lazy_sweep: setup.work_clock("Lazy Sweep"),
         }))
@@ -176,9 +187,10 @@ impl Collector for Immix {
         outcome
     }
 
-    fn resize(&mut self, capacity: Words) {
+    fn resize(&mut self, capacity: Words) -> Words {
         self.memory.decommit(self.holes.set_end(self.memory.up_to(capacity).end));
         self.policy.resize(self.holes.space().len());
+        capacity.max(self.holes.space().end - Address::NULL)
     }
 
     fn barrier(&self) -> Option<Arc<dyn Barrier>> {

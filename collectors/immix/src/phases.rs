@@ -60,12 +60,9 @@ impl Kinds {
 
 impl FullPhases {
     fn declare(tree: &mut PhaseTree, prepare: &'static str) -> FullPhases {
-        FullPhases {
-            prepare: tree.serial(Phase::PAUSE, prepare),
-            clear: ClearMarks::declare(tree),
-            mark: Trace::declare(tree, Vocabulary::MARKING),
-            finish: tree.serial(Phase::PAUSE, "Post Mark"),
-            evacuated: None,
-        }
+        let prepare = tree.serial(Phase::PAUSE, prepare);
+        let clear = ClearMarks::declare(tree);
+        let mark = Trace::declare(tree, Vocabulary::MARKING);
+        FullPhases { prepare, clear, mark, finish: mark.post(), evacuated: None }
     }
 }

@@ -29,6 +29,7 @@ pub(crate) enum Choice {
 
 pub(crate) struct Policy {
     capacity: f64,
+    young_allowed: bool,
     /// The words that the last collection kept.
     retained: f64,
     /// The share of the free memory that mutators could use, the last time that they ran out.
@@ -54,9 +55,10 @@ fn marking_cost(marked: Tally) -> f64 {
 }
 
 impl Policy {
-    pub(crate) fn new(capacity: Words) -> Policy {
+    pub(crate) fn new(capacity: Words, young_allowed: bool) -> Policy {
         Policy {
             capacity: capacity.0.into(),
+            young_allowed,
             retained: 0.0,
             usable: 1.0,
             cost: 0.0,
@@ -65,7 +67,7 @@ impl Policy {
             young_words: 0.0,
             remembering_cost: 0.0,
             watched: true,
-            young_may_pay: true,
+            young_may_pay: young_allowed,
             young_demanded: false,
             last_was_young: false,
         }
@@ -82,7 +84,7 @@ impl Policy {
         let (can_be_young, young_pays) = (self.remembers_stores(), self.young_pays());
         let allocated = (f64::from(used.0) - self.retained).max(0.0);
         self.allocated += allocated;
-        self.young_demanded = demand == Demand::Young;
+        self.young_demanded = self.young_allowed && demand == Demand::Young;
         if let Some(wasted) = wasted {
             self.usable = allocated / (allocated + f64::from(wasted.0)).max(1.0);
         }
@@ -111,7 +113,7 @@ impl Policy {
     }
 
     fn young_pays(&self) -> bool {
-        self.watched && self.young_would_pay()
+        self.young_allowed && self.watched && self.young_would_pay()
     }
 
     fn young_would_pay(&self) -> bool {
@@ -138,7 +140,7 @@ impl Policy {
         self.start_afresh(live);
         self.young_cost = marking_cost(live) * young_share;
         self.young_words = self.retained * young_share;
-        self.young_may_pay = building || self.young_would_pay();
+        self.young_may_pay = self.young_allowed && (building || self.young_would_pay());
     }
 
     pub(crate) fn after_compaction(&mut self, live: Tally) {

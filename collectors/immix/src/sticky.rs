@@ -38,6 +38,10 @@ impl Visitor for StickyMarker<'_> {
         Visit::scan(object)
     }
 
+    fn survivor(&self, object: Address) -> Option<Address> {
+        self.marker.survivor(object)
+    }
+
     fn finish(&mut self, access: Access) -> Tally {
         self.marker.finish(access)
     }

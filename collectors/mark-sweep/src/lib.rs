@@ -13,20 +13,21 @@
 //! large object even when there is enough of it; that is the price of not moving.
 #![forbid(unsafe_code)]
 
-use std::io;
-
 use gclab_heap::timing::{Counter, Phase, PhaseTree};
 use gclab_heap::{
-    BumpSpace, Collector, CollectorSpec, FreeLists, MarkBitmap, Memory, Outcome, Pause, Placement,
-    Request, Setup, Span, Words,
+    Built, BumpSpace, Collector, CollectorSpec, Feature, FreeLists, MarkBitmap, Memory, Outcome,
+    Pause, Placement, Request, Setup, Span, Words,
 };
 use gclab_trace::{ClearMarks, Trace, Vocabulary};
 
 /// The `mark-sweep` collector.
 pub const MARK_SWEEP: CollectorSpec = CollectorSpec {
-    name: "mark-sweep",
-    summary: "marks the live objects in place and sweeps the rest into free lists",
-    build: MarkSweep::build,
+    features: Feature::WITHOUT_GENERATIONS,
+    ..CollectorSpec::new(
+        "mark-sweep",
+        "marks the live objects in place and sweeps the rest into free lists",
+        MarkSweep::build,
+    )
 };
 
 /// The words that a worker sweeps at a time.
@@ -39,6 +40,8 @@ struct MarkSweep {
     memory: Memory,
     /// Objects and free runs up to its top, and the wilderness above.
     space: BumpSpace,
+    /// Where new objects may go. Older ones can lie above it after the heap has shrunk.
+    usable: Span,
     free: FreeLists,
     marks: MarkBitmap,
     phases: Phases,
@@ -67,10 +70,12 @@ impl Phases {
 }
 
 impl MarkSweep {
-    fn build(setup: &mut Setup) -> io::Result<Box<dyn Collector>> {
+    fn build(setup: &mut Setup) -> Built {
+        let usable = setup.memory().up_to(setup.capacity());
         Ok(Box::new(MarkSweep {
             memory: setup.memory().clone(),
-            space: BumpSpace::new(setup.memory().up_to(setup.capacity())),
+            space: BumpSpace::new(usable),
+            usable,
             free: FreeLists::default(),
             marks: MarkBitmap::new(setup)?,
             phases: setup.kind("Full", "Pre Mark", Phases::declare).1,
@@ -81,13 +86,13 @@ impl MarkSweep {
         let Phases { sweep, sweep_chunks, free_runs, merge_lists, .. } = self.phases;
         let _timer = pause.times.time(sweep);
         self.space.free_from(self.marks.marked_end(self.space.used()), pause.memory);
+        pause.memory.decommit(self.space.set_end(self.usable.end));
 
         let chunks: Vec<Span> = self.space.used().chunks(SWEEP_CHUNK).collect();
         let lists = pause.share_out(sweep, sweep_chunks, chunks.len(), |index, _, times| {
             let (mut lists, mut runs) = (FreeLists::default(), 0);
             for run in self.runs_starting_in(chunks[index]) {
-                pause.memory.free(run);
-                lists.add(pause.memory, run);
+                self.release(run, &mut lists);
                 runs += 1;
             }
             times.count(free_runs, runs);
@@ -97,6 +102,16 @@ impl MarkSweep {
         let _timer = pause.times.time(merge_lists);
         self.free.clear();
         lists.iter().for_each(|lists| self.free.append(pause.memory, lists));
+    }
+
+    /// Lists the usable part of a free run, and gives the rest back to the system.
+    #[inline]
+    fn release(&self, run: Span, lists: &mut FreeLists) {
+        self.memory.free(run);
+        lists.add(&self.memory, run.overlap(self.usable));
+        if run.end > self.usable.end {
+            self.memory.decommit(Span { start: run.start.max(self.usable.end), ..run });
+        }
     }
 
     /// The free runs that begin in `chunk`, whole: a run belongs to one chunk, however long it is.
@@ -137,7 +152,16 @@ impl Collector for MarkSweep {
         Outcome::exhaustive(live)
     }
 
-    fn resize(&mut self, capacity: Words) {
-        self.memory.decommit(self.space.set_end(self.memory.up_to(capacity).end));
+    fn resize(&mut self, capacity: Words) -> Words {
+        let before = std::mem::replace(&mut self.usable, self.memory.up_to(capacity));
+        self.memory.decommit(self.space.set_end(self.usable.end));
+        if before.end.min(self.usable.end) < self.space.top() {
+            let mut lists = FreeLists::default();
+            self.marks
+                .unmarked_runs(self.space.used())
+                .for_each(|run| self.release(run, &mut lists));
+            self.free = lists;
+        }
+        capacity
     }
 }

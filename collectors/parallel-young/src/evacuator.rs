@@ -5,12 +5,8 @@ use gclab_trace::{Visit, Visitor};
 
 use crate::spaces::Spaces;
 
-/// An object that has survived this many young collections is promoted by the next. Its age is in
-/// the collector's bits of its header.
-const PROMOTION_AGE: u32 = 2;
-
 /// In place of the age of an object that there was no room to copy.
-const STRANDED: u32 = 15;
+pub(crate) const STRANDED: u32 = 15;
 
 /// The header that an object has in the old space.
 pub(crate) fn old_header(header: Header) -> Header {
@@ -25,7 +21,8 @@ pub(crate) struct Evacuator<'a> {
     to_space: Span,
     survivors: CopyBuffer<'a>,
     old: CopyBuffer<'a>,
-    /// `PROMOTION_AGE` until the survivor space fills, and then zero.
+    /// An object that has survived this many young collections is promoted; zero once the survivor
+    /// space has filled. An object's age is in the collector's bits of its header.
     promotion_age: u32,
     aged: Tally,
     pub(crate) promoted: Tally,
@@ -35,14 +32,14 @@ pub(crate) struct Evacuator<'a> {
 }
 
 impl<'a> Evacuator<'a> {
-    pub(crate) fn new(pause: &Pause<'a>, spaces: &'a Spaces) -> Evacuator<'a> {
+    pub(crate) fn new(pause: &Pause<'a>, spaces: &'a Spaces, promotion_age: u32) -> Evacuator<'a> {
         Evacuator {
             memory: pause.memory,
             young_start: spaces.young().start,
             to_space: spaces.to_space().span(),
             survivors: CopyBuffer::new(spaces.to_space(), pause.workers.count()),
             old: CopyBuffer::new(spaces.old(), pause.workers.count()),
-            promotion_age: PROMOTION_AGE,
+            promotion_age,
             aged: Tally::default(),
             promoted: Tally::default(),
             stranded: Tally::default(),
@@ -85,6 +82,14 @@ impl Visitor for Evacuator<'_> {
         }
         self.stranded.count(size);
         Visit::scan(object.leave(header.with_collector_bits(STRANDED)))
+    }
+
+    fn survivor(&self, object: Address) -> Option<Address> {
+        if !self.wants(object) {
+            return Some(object);
+        }
+        let is_stranded = || self.memory.header(object).collector_bits() == STRANDED;
+        self.memory.forwarded(object).or_else(|| is_stranded().then_some(object))
     }
 
     #[inline(always)]

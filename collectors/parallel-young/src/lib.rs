@@ -22,14 +22,14 @@
 mod evacuator;
 mod spaces;
 
-use std::io;
 use std::sync::Arc;
 
 use gclab_compact::{CompactPhases, Compactor};
 use gclab_heap::timing::{Counter, Phase, PhaseTree};
 use gclab_heap::{
-    Address, Barrier, Collector, CollectorSpec, Demand, Kind, LogEntry, MarkBitmap, MergePhases,
-    Outcome, Pause, Placement, Reach, RememberedSet, Request, Setup, Span, Tally, Watch, Words,
+    Address, Barrier, Built, Collector, CollectorOption, CollectorSpec, Demand, Feature, Kind,
+    LogEntry, MarkBitmap, MergePhases, Outcome, Pause, Placement, Reach, RememberedSet, Request,
+    Setup, Span, Tally, Watch, Words,
 };
 use gclab_trace::{Trace, Traced, Vocabulary};
 
@@ -38,9 +38,17 @@ use crate::spaces::Spaces;
 
 /// The `parallel-young` collector.
 pub const PARALLEL_YOUNG: CollectorSpec = CollectorSpec {
-    name: "parallel-young",
-    summary: "generational: copies young survivors in parallel, and compacts when the old space fills",
-    build: ParallelYoung::build,
+    features: Feature::ALL,
+    options: &[CollectorOption {
+        name: "promotion-age",
+        default: "2",
+        summary: "copies before promotion, 0 to 14",
+    }],
+    ..CollectorSpec::new(
+        "parallel-young",
+        "generational: copies young survivors in parallel, and compacts when the old space fills",
+        ParallelYoung::build,
+    )
 };
 
 /// The slots of the last collection's list that a worker scans at a time.
@@ -53,6 +61,7 @@ struct ParallelYoung {
     written: Arc<RememberedSet>,
     /// The old slots that the last collection left referring to the survivor space.
     to_survivors: Vec<Span>,
+    promotion_age: u32,
     marks: MarkBitmap,
     compactor: Compactor,
     young: (Kind, YoungPhases),
@@ -73,7 +82,7 @@ impl YoungPhases {
     fn declare(tree: &mut PhaseTree) -> YoungPhases {
         let merge = MergePhases::declare(tree);
         let evacuate = Trace::declare_young(tree, Vocabulary::COPYING);
-        let post = tree.serial(Phase::PAUSE, "Post Evacuate Collection Set");
+        let post = evacuate.post();
         let failure = tree.serial(post, "Evacuation Failure");
         tree.optional(failure);
         let stranded = tree.counter(failure, "Stranded Objects");
@@ -83,12 +92,13 @@ impl YoungPhases {
 }
 
 impl ParallelYoung {
-    fn build(setup: &mut Setup) -> io::Result<Box<dyn Collector>> {
+    fn build(setup: &mut Setup) -> Built {
         Ok(Box::new(ParallelYoung {
             spaces: Spaces::new(setup.memory().clone(), setup.capacity()),
             old: Tally::default(),
             written: Arc::new(RememberedSet::new(setup)?),
             to_survivors: Vec::new(),
+            promotion_age: setup.option("promotion-age", 0..=evacuator::STRANDED - 1)?,
             marks: MarkBitmap::new(setup)?,
             compactor: Compactor::new(setup)?,
             young: setup.kind("Young", "Pre Evacuate Collection Set", YoungPhases::declare),
@@ -101,7 +111,7 @@ impl ParallelYoung {
         let mut remembered = self.written.merge(pause, &phases.merge);
         remembered.extend(self.to_survivors.chunks(SLOTS_PER_BATCH).map(Vec::from));
 
-        let evacuator = Evacuator::new(pause, &self.spaces);
+        let evacuator = Evacuator::new(pause, &self.spaces, self.promotion_age);
         let Traced { tally: copied, visitors } =
             phases.evacuate.run_from(pause, remembered, || evacuator.clone());
 
@@ -153,7 +163,7 @@ impl Collector for ParallelYoung {
     fn plan(&mut self, demand: Demand, _: Words) -> Kind {
         match demand {
             Demand::Any if self.spaces.can_promote() => self.young.0,
-            Demand::Young => self.young.0,
+            Demand::Young if !self.spaces.is_full_due() => self.young.0,
             _ => self.full.0,
         }
     }
@@ -166,8 +176,9 @@ impl Collector for ParallelYoung {
         }
     }
 
-    fn resize(&mut self, capacity: Words) {
+    fn resize(&mut self, capacity: Words) -> Words {
         self.spaces.resize(capacity);
+        capacity
     }
 
     fn barrier(&self) -> Option<Arc<dyn Barrier>> {

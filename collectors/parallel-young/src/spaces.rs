@@ -88,6 +88,11 @@ impl Spaces {
         !self.eden.used().is_empty() && f64::from(self.old.unused().len().0) > expected
     }
 
+    /// Whether eden has taken the room to promote.
+    pub(crate) fn is_full_due(&self) -> bool {
+        self.old.unused().is_empty()
+    }
+
     pub(crate) fn take_young(&mut self, request: Request) -> Option<Span> {
         self.eden.take(request).or_else(|| {
             // In an almost full heap, eden needs the memory of the other spaces too.

@@ -13,19 +13,22 @@
 //! copied once. The cost follows the live data alone, and the price is half of the heap.
 #![forbid(unsafe_code)]
 
-use std::{io, mem};
+use std::mem;
 
 use gclab_heap::{
-    Access, Address, BumpSpace, Claim, Collector, CollectorSpec, CopyBuffer, Memory, Outcome,
-    Pause, Request, Setup, Span, Tally, Words,
+    Access, Address, Built, BumpSpace, Claim, Collector, CollectorSpec, CopyBuffer, Feature,
+    Memory, Outcome, Pause, Request, Setup, Span, Tally, Words,
 };
 use gclab_trace::{Trace, Visit, Visitor, Vocabulary};
 
 /// The `semispace` collector.
 pub const SEMISPACE: CollectorSpec = CollectorSpec {
-    name: "semispace",
-    summary: "copies the live objects between two halves of the heap",
-    build: Semispace::build,
+    features: Feature::WITHOUT_GENERATIONS,
+    ..CollectorSpec::new(
+        "semispace",
+        "copies the live objects between two halves of the heap",
+        Semispace::build,
+    )
 };
 
 struct Semispace {
@@ -36,7 +39,7 @@ struct Semispace {
 }
 
 impl Semispace {
-    fn build(setup: &mut Setup) -> io::Result<Box<dyn Collector>> {
+    fn build(setup: &mut Setup) -> Built {
         let (_, evacuate) = setup.kind("Full", "Pre Evacuate Collection Set", |phases| {
             Trace::declare(phases, Vocabulary::COPYING)
         });
@@ -72,11 +75,12 @@ impl Collector for Semispace {
         Outcome::exhaustive(live)
     }
 
-    fn resize(&mut self, capacity: Words) {
+    fn resize(&mut self, capacity: Words) -> Words {
         let half = self.memory.up_to(capacity).len() / 2;
         for space in [&mut self.from_space, &mut self.to_space] {
             self.memory.decommit(space.set_end(space.span().start + half));
         }
+        capacity
     }
 
     fn footprint(&self, live: Words) -> Words {
@@ -108,6 +112,10 @@ impl Visitor for Evacuator<'_> {
                 Visit::scan(object.copy_to(copy, header))
             }
         }
+    }
+
+    fn survivor(&self, object: Address) -> Option<Address> {
+        self.memory.forwarded(object)
     }
 
     fn finish(&mut self, access: Access) -> Tally {

@@ -43,6 +43,11 @@ pub(crate) struct RunArgs {
     #[arg(value_parser = |text: &str| number_in(text, &(0..=u64::MAX)))]
     pub(crate) seed: u64,
 
+    /// Run the whole workload on each of N threads, all on one heap
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Workload")]
+    #[arg(value_parser = |text: &str| number_in(text, &(1..=256usize)))]
+    pub(crate) threads: usize,
+
     /// Run N times on one heap, with an untimed full collection and a reset in between
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Workload")]
     #[arg(value_parser = count)]
@@ -61,6 +66,10 @@ pub(crate) struct RunArgs {
     #[arg(long, value_name = "N", help_heading = "Heap")]
     #[arg(value_parser = |text: &str| number_in(text, &HeapBuilder::WORKERS))]
     pub(crate) workers: Option<usize>,
+
+    /// Set one of the collector's options, from `gclab list`
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting, help_heading = "Heap")]
+    pub(crate) set: Vec<(String, String)>,
 
     /// Check the heap before and after each collection
     #[arg(long, help_heading = "Heap")]
@@ -106,9 +115,13 @@ fn count(text: &str) -> Result<u32, String> {
     number_in(text, &(1..=u32::MAX))
 }
 
+pub(crate) fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("it must be written like nursery=4M")?;
+    Ok((key.trim().to_owned(), value.trim().to_owned()))
+}
+
 fn heap_size(text: &str) -> Result<ByteSize, String> {
-    let size = parse_size::Config::new().with_binary().parse_size(text).ok().map(ByteSize);
-    size.filter(|size| HeapBuilder::SIZES.contains(size)).ok_or_else(|| {
+    text.parse().ok().filter(|size| HeapBuilder::SIZES.contains(size)).ok_or_else(|| {
         let (least, most) = HeapBuilder::SIZES.into_inner();
         format!("it must be a size from {least} to {most}, written like 192M or 1.5G")
     })

@@ -6,31 +6,56 @@ use gclab_workloads::Workload;
 use crate::failure::Failure;
 
 /// The collectors and workloads that a command line offers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
+#[must_use]
 pub struct Catalog {
-    /// The collectors that `--collector` accepts.
-    pub collectors: &'static [CollectorSpec],
+    pub(crate) collectors: Vec<CollectorSpec>,
     /// The collector of a run that names none.
-    pub default_collector: CollectorSpec,
-    /// The workloads that `run` accepts.
-    pub workloads: &'static [Workload],
+    pub(crate) default_collector: CollectorSpec,
+    pub(crate) workloads: Vec<&'static Workload>,
 }
 
 impl Catalog {
     /// Everything that comes with gclab.
-    pub const BUNDLED: Catalog = Catalog {
-        collectors: collectors::ALL,
-        default_collector: collectors::DEFAULT,
-        workloads: gclab_workloads::ALL,
-    };
+    pub fn bundled() -> Catalog {
+        Catalog {
+            collectors: collectors::ALL.to_vec(),
+            default_collector: collectors::DEFAULT,
+            workloads: gclab_workloads::ALL.iter().collect(),
+        }
+    }
+
+    /// Adds a collector, in place of any with its name, and makes it the default.
+    pub fn with_collector(mut self, collector: CollectorSpec) -> Catalog {
+        self.collectors.retain(|other| other.name != collector.name);
+        self.collectors.push(collector);
+        Catalog { default_collector: collector, ..self }
+    }
+
+    /// Adds a workload, in place of any with its name.
+    pub fn with_workload(mut self, workload: &'static Workload) -> Catalog {
+        self.workloads.retain(|other| other.name != workload.name);
+        self.workloads.push(workload);
+        self
+    }
 
     pub(crate) fn collector(&self, name: &str) -> Result<CollectorSpec, Failure> {
-        find("collector", name, self.collectors, |collector| collector.name).copied()
+        find("collector", name, &self.collectors, |collector| collector.name).copied()
     }
 
     pub(crate) fn workload(&self, name: &str) -> Result<&'static Workload, Failure> {
-        find("workload", name, self.workloads, |workload| workload.name)
+        find("workload", name, &self.workloads, |workload| workload.name).copied()
     }
+}
+
+/// Fails, with a suggestion, unless `collector` has an option called `name`.
+pub(crate) fn check_option(collector: &CollectorSpec, name: &str) -> Result<(), Failure> {
+    let options: Vec<_> = collector.all_options().collect();
+    if options.is_empty() {
+        let tip = "`gclab list` shows each collector's options".to_owned();
+        return Err(Failure::Usage { problem: format!("{} has no options", collector.name), tip });
+    }
+    find(&format!("option of {}", collector.name), name, &options, |option| option.name).map(drop)
 }
 
 fn find<'a, T>(

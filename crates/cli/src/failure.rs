@@ -69,7 +69,7 @@ impl Failure {
                 _ => "choose a file that you can write to",
             },
             Failure::System { .. } => {
-                "try a smaller --heap or fewer --workers, or raise the process's limits"
+                "try a smaller --heap, fewer --workers or --threads, or raise the process's limits"
             }
             Failure::Panic(_) => {
                 "this is a fault in the collector or in gclab; \
@@ -89,7 +89,10 @@ impl From<BuildError> for Failure {
                 action: format!("reserve address space for a heap of {limit}"),
                 cause: source,
             },
-            _ => Failure::Usage { problem: error.to_string(), tip: "see --help".to_owned() },
+            _ => Failure::Usage {
+                problem: error.to_string(),
+                tip: "see --help and `gclab list`".to_owned(),
+            },
         }
     }
 }

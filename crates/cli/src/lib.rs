@@ -6,8 +6,7 @@
 //! # const MINE: gclab::CollectorSpec = gclab::collectors::DEFAULT;
 //!
 //! fn main() -> ExitCode {
-//!     let catalog = Catalog { collectors: &[MINE], default_collector: MINE, ..Catalog::BUNDLED };
-//!     gclab_cli::main(catalog, std::env::args_os())
+//!     gclab_cli::main(Catalog::bundled().with_collector(MINE), std::env::args_os())
 //! }
 //! ```
 #![forbid(unsafe_code)]

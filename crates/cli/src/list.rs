@@ -1,5 +1,7 @@
 //! `gclab list`.
 
+use gclab::{CollectorOption, Feature};
+
 use crate::Catalog;
 
 /// A line on each workload and each collector.
@@ -10,16 +12,24 @@ pub(crate) fn text(catalog: &Catalog) -> String {
     let summary_width = widest(catalog.workloads.iter().map(|workload| workload.summary));
 
     let mut text = format!("{:1$}  Default --size\n", "Workloads", name_width + summary_width + 4);
-    for workload in catalog.workloads {
+    for workload in &catalog.workloads {
         text += &format!(
             "  {:name_width$}  {:summary_width$}  {} ({})\n",
             workload.name, workload.summary, workload.default_size, workload.size_means
         );
     }
     text += "\nCollectors\n";
-    for collector in catalog.collectors {
+    for collector in &catalog.collectors {
         let mark = if collector.name == catalog.default_collector.name { " (default)" } else { "" };
         text += &format!("  {:name_width$}  {}{mark}\n", collector.name, collector.summary);
+        for CollectorOption { name, default, summary } in collector.all_options() {
+            text += &format!("  {:name_width$}    --set {name}={default}: {summary}\n", "");
+        }
+        let lacking = Feature::WITHOUT_GENERATIONS.iter().filter(|&&it| !collector.supports(it));
+        let lacking: Vec<_> = lacking.map(Feature::to_string).collect();
+        if !lacking.is_empty() {
+            text += &format!("  {:name_width$}    without {}\n", "", lacking.join(", "));
+        }
     }
     text
 }

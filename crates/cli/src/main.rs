@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    gclab_cli::main(gclab_cli::Catalog::BUNDLED, std::env::args_os())
+    gclab_cli::main(gclab_cli::Catalog::bundled(), std::env::args_os())
 }

@@ -101,6 +101,10 @@ impl Visitor for ChunkMarker<'_> {
         Visit::scan(object)
     }
 
+    fn survivor(&self, object: Address) -> Option<Address> {
+        self.marker.survivor(object)
+    }
+
     fn finish(&mut self, access: Access) -> Tally {
         self.marker.finish(access)
     }
@@ -148,11 +152,10 @@ impl Compaction<'_> {
         });
 
         let _timer = pause.times.time(phases.adjust_roots);
-        for root in pause.roots.iter().flat_map(|range| range.slots) {
-            if let Some(target) = root.get().reference() {
-                root.set(Slot::to(plan.new_address(target)));
-            }
+        for (root, target) in pause.root_references() {
+            root.set(Slot::to(plan.new_address(target)));
         }
+        pause.weak.relocate(memory, |object| plan.new_address(object));
     }
 
     #[inline(always)]

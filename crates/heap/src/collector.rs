@@ -1,15 +1,14 @@
 //! What the runtime asks of a collector.
 
-use std::io;
 use std::sync::Arc;
 
-use crate::{Address, Barrier, Kind, LogEntry, Pause, Setup, Span, Tally, Watch, Words};
+use crate::{Address, Barrier, Kind, LogEntry, Pause, Span, Tally, Watch, Words};
 
 /// A garbage collector: it hands out free memory, and makes more when there is none.
 ///
 /// Mutators bump-allocate in the runs that [`refill`](Collector::refill) gives them, and give them
-/// all up before a pause. The runtime calls one method at a time. Three must be written; the rest
-/// are for collectors with generations or a barrier.
+/// all up before a pause. The runtime calls one method at a time. Two must be written; the rest
+/// are for collectors that resize, or have generations or a barrier.
 pub trait Collector: Send {
     /// Adds runs of free memory to `runs`: each at least as long as the request needs, and together
     /// about what it wants. Adding none asks for a collection.
@@ -18,10 +17,13 @@ pub trait Collector: Send {
     /// Collects, while every mutator is stopped.
     fn collect(&mut self, pause: &Pause) -> Outcome;
 
-    /// Uses `capacity` words from now on, copy reserves included. A growing heap calls this after
-    /// a full collection, never with less than the [`footprint`](Collector::footprint) of what
-    /// survived.
-    fn resize(&mut self, capacity: Words);
+    /// With [`Feature::Resizing`](crate::Feature::Resizing): uses `capacity` words from now on, copy
+    /// reserves included, or more if objects are in the way. Gives how many. A growing heap calls
+    /// this after a full collection, never with less than the [`footprint`](Collector::footprint)
+    /// of what survived.
+    fn resize(&mut self, capacity: Words) -> Words {
+        capacity
+    }
 
     /// Finds room for one object of more than [`Request::MAX_NEED`].
     fn allocate_large(&mut self, size: Words) -> Option<Placement> {
@@ -30,7 +32,7 @@ pub trait Collector: Send {
         Some(Placement { address: runs.first()?.start, watched: false })
     }
 
-    /// Chooses the kind of the next collection, among those declared with [`Setup::kind`].
+    /// Chooses the kind of the next collection, among those declared with [`Setup::kind`](crate::Setup::kind).
     /// `used` is the size of all the objects in the heap, dead or alive.
     fn plan(&mut self, demand: Demand, used: Words) -> Kind {
         let _ = (demand, used);
@@ -64,17 +66,6 @@ pub trait Collector: Send {
         let _ = log;
         None
     }
-}
-
-/// A collector's name and constructor: what a heap is built from.
-#[derive(Clone, Copy, Debug)]
-pub struct CollectorSpec {
-    /// The name that users choose it by.
-    pub name: &'static str,
-    /// One line on how it works.
-    pub summary: &'static str,
-    /// Makes the collector for a new heap.
-    pub build: fn(&mut Setup) -> io::Result<Box<dyn Collector>>,
 }
 
 /// A request for free memory.

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use crossbeam::utils::Backoff;
 
-use crate::{Access, Address, Header, Memory, Object, Span, Words};
+use crate::{Access, Address, Header, Memory, Object, Slot, Span, Words};
 
 /// In place of the header while a worker copies the object: neither a header nor an address.
 const BEING_COPIED: u32 = 0xffff_fffe;
@@ -45,6 +45,12 @@ impl Memory {
             return Claim::Forwarded(Address::from_offset(seen));
         }
         Claim::Won(Claimed { memory: self, object: self.object_with(address, Header(seen)) })
+    }
+
+    /// Where the object at `address` has been copied to, if it has. No worker may be copying it.
+    #[inline]
+    pub fn forwarded(&self, address: Address) -> Option<Address> {
+        Slot(self.header(address).0).reference()
     }
 
     /// Waits for another worker's claim to end. Gives the forwarding pointer, or the header if the

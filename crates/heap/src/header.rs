@@ -40,7 +40,8 @@ impl Header {
     }
 
     pub(crate) fn array(type_number: u32, element_bytes: u32, of_slots: bool) -> Header {
-        let elements = element_bytes << Header::SIZE_SHIFT | if of_slots { Header::SLOT_ELEMENTS } else { 0 };
+        let elements =
+            element_bytes << Header::SIZE_SHIFT | if of_slots { Header::SLOT_ELEMENTS } else { 0 };
         Header(Header::PRESENT | Header::ARRAY | elements | type_number << Header::TYPE_SHIFT)
     }
 

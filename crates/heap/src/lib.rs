@@ -6,11 +6,13 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | write a collector | [`Collector`], [`Setup`], [`Pause`] |
+//! | write a collector | [`Collector`], [`CollectorSpec`], [`Setup`], [`Pause`] |
 //! | read, copy and forward objects | [`Memory`], [`Object`], [`Header`], [`Slot`] |
 //! | hand out memory | [`BumpSpace`], [`CopyBuffer`], [`FreeLists`] |
 //! | mark | [`MarkBitmap`], [`Marker`] |
 //! | find old-to-young references | [`Barrier`], [`RememberedSet`] |
+//! | support weak references | [`WeakTables::process`] |
+//! | size the nursery or the heap | [`policy`] |
 //! | work in parallel | [`Workers`], [`Pause::share_out`] |
 //!
 //! ```
@@ -24,7 +26,6 @@
 //! ```
 
 mod barrier;
-mod widths;
 mod collector;
 mod forwarding;
 mod header;
@@ -33,18 +34,21 @@ mod marks;
 mod memory;
 mod object;
 mod pause;
+pub mod policy;
 mod remembered;
 mod setup;
 mod slot;
 mod space;
+mod spec;
 mod types;
 mod units;
 pub mod verify;
+mod weak;
+mod widths;
 mod workers;
 
 pub use barrier::{Barrier, LogEntry, Store, Watch};
-pub use widths::{fill_four, load_byte, store_byte};
-pub use collector::{Collector, CollectorSpec, Demand, Outcome, Placement, Reach, Request};
+pub use collector::{Collector, Demand, Outcome, Placement, Reach, Request};
 pub use forwarding::{Claim, Claimed};
 pub use header::Header;
 pub use mapping::{SideTable, TableEntry};
@@ -56,8 +60,11 @@ pub use remembered::{MergePhases, RememberedSet};
 pub use setup::{Declarations, Kind, KindFrame, Setup, WorkClock};
 pub use slot::Slot;
 pub use space::{BumpSpace, CopyBuffer, FreeLists};
+pub use spec::{Built, CollectorOption, CollectorSpec, Feature, SetupError};
 pub use types::{FieldInfo, FieldKind, Layout, TypeInfo};
 pub use units::{Address, Span, Tally, Words};
+pub use weak::{Harvest, Opaque, Scope, Survivors, WeakPhases, WeakTables};
+pub use widths::{fill_four, load_byte, store_byte};
 pub use workers::{Access, Worker, Workers};
 
 pub use gclab_timing as timing;

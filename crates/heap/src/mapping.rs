@@ -5,6 +5,7 @@ use std::io;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::ptr::NonNull;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use memmap2::{MmapOptions, MmapRaw};
@@ -78,19 +79,19 @@ table_entries!(AtomicU8, AtomicU16, AtomicU32, AtomicU64);
 /// is touched. Get one from [`Setup::side_table`](crate::Setup::side_table).
 #[derive(Debug)]
 pub struct SideTable<T> {
-    mapping: Mapping,
+    pub(crate) mapping: Arc<Mapping>,
     start: NonNull<T>,
     entries: PhantomData<T>,
 }
 
-// SAFETY: the table owns its mapping, and gives out only shared references to atomics.
+// SAFETY: the table keeps its mapping alive, and gives out only shared references to atomics.
 unsafe impl<T: TableEntry> Send for SideTable<T> {}
 // SAFETY: as for `Send`.
 unsafe impl<T: TableEntry> Sync for SideTable<T> {}
 
 impl<T: TableEntry> SideTable<T> {
     pub(crate) fn new(len: usize) -> io::Result<SideTable<T>> {
-        let mapping = Mapping::new(len * size_of::<T>())?;
+        let mapping = Arc::new(Mapping::new(len * size_of::<T>())?);
         Ok(SideTable { start: mapping.start().cast(), mapping, entries: PhantomData })
     }
 }

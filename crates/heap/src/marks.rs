@@ -86,7 +86,9 @@ impl MarkBitmap {
         if word >= end {
             return span.end;
         }
-        let found = |word: usize, bits: u64| Address::of_word(end.min(word + bits.trailing_zeros() as usize));
+        let found = |word: usize, bits: u64| {
+            Address::of_word(end.min(word + bits.trailing_zeros() as usize))
+        };
         let ahead = view(self.cell(word / BITS)) >> (word % BITS);
         if ahead != 0 {
             return found(word, ahead);
@@ -95,9 +97,12 @@ impl MarkBitmap {
         let bits = |cell: &AtomicU64| view(cell.load(Relaxed));
         // Long runs are common, so several cells share a test.
         let groups = cells.as_chunks::<8>().0.iter();
-        let passed = 8 * groups.take_while(|group| group.iter().fold(0, |any, cell| any | bits(cell)) == 0).count();
+        let passed = 8 * groups
+            .take_while(|group| group.iter().fold(0, |any, cell| any | bits(cell)) == 0)
+            .count();
         let mut rest = cells[passed..].iter().map(bits).zip(word / BITS + 1 + passed..);
-        rest.find(|&(bits, _)| bits != 0).map_or(span.end, |(bits, index)| found(index * BITS, bits))
+        rest.find(|&(bits, _)| bits != 0)
+            .map_or(span.end, |(bits, index)| found(index * BITS, bits))
     }
 
     /// The address after the last marked word below the end of `span`, or the start of `span`.
@@ -163,6 +168,12 @@ impl Marker<'_> {
     #[inline(always)]
     pub fn is_marked(&self, object: Address) -> bool {
         is_marked(self.cells, object)
+    }
+
+    /// The same, but this worker's latest marks are not missed.
+    pub fn sees_marked(&self, object: Address) -> bool {
+        let word = object.word_index();
+        self.is_marked(object) || (word / BITS == self.index && self.seen >> (word % BITS) & 1 != 0)
     }
 
     /// Marks the object at `address` and gives it, unless it was marked already.

@@ -7,8 +7,10 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use parking_lot::Mutex;
+
 use crate::mapping::Mapping;
-use crate::{Address, Slot, Span, Words};
+use crate::{Address, SideTable, Slot, Span, Words};
 
 /// How many words can be reached from any masked address without a further check.
 const WINDOW: usize = 64;
@@ -30,10 +32,17 @@ pub struct Memory {
     last_window: usize,
     end: Address,
     poisons: bool,
-    mapping: Arc<Mapping>,
+    mappings: Arc<Mappings>,
 }
 
-// SAFETY: `base` points into `mapping`, which is shared, and is only accessed atomically.
+#[derive(Debug)]
+struct Mappings {
+    words: Mapping,
+    /// Each side table, the size of an entry, and the words that one covers.
+    side_tables: Mutex<Vec<(Arc<Mapping>, usize, Words)>>,
+}
+
+// SAFETY: `base` points into `mappings`, which is shared, and is only accessed atomically.
 unsafe impl Send for Memory {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Memory {}
@@ -51,10 +60,11 @@ impl Memory {
     pub fn reserve(limit: Words, poisons: bool) -> io::Result<Memory> {
         let end = Address::of_word(limit.count().clamp(WINDOW, Memory::MAX_END.word_index()));
         let masked = (end.offset() as usize).next_power_of_two();
-        let mapping = Arc::new(Mapping::new(masked + WINDOW * 4)?);
-        let (base, mask) = (mapping.start(), masked - 4);
+        let words = Mapping::new(masked + WINDOW * 4)?;
+        let (base, mask) = (words.start(), masked - 4);
+        let mappings = Arc::new(Mappings { words, side_tables: Mutex::default() });
         let last_window = base.addr().get() + mask;
-        Ok(Memory { base, mask: mask as u32, last_window, end, poisons, mapping })
+        Ok(Memory { base, mask: mask as u32, last_window, end, poisons, mappings })
     }
 
     /// All the words that may hold objects.
@@ -164,9 +174,18 @@ impl Memory {
         }
     }
 
-    /// Gives the pages within `span`, which holds nothing live, back to the system.
+    /// Gives the pages within `span`, which holds nothing live, back to the system, and those
+    /// of the side tables that cover it.
     pub fn decommit(&self, span: Span) {
-        self.mapping.decommit(span.start.offset() as usize..span.end.offset() as usize);
+        let (start, end) = (span.start.word_index(), span.end.word_index());
+        self.mappings.words.decommit(start * 4..end * 4);
+        for (table, entry, covers) in &*self.mappings.side_tables.lock() {
+            table.decommit(start.div_ceil(covers.count()) * entry..end / covers.count() * entry);
+        }
+    }
+
+    pub(crate) fn cover_with<T>(&self, table: &SideTable<T>, covers: Words) {
+        self.mappings.side_tables.lock().push((Arc::clone(&table.mapping), size_of::<T>(), covers));
     }
 
     /// Starts to fetch the word at `address` into the cache.

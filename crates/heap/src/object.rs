@@ -38,6 +38,12 @@ impl Memory {
         self.word(address).store(header.0, Relaxed);
     }
 
+    /// Each of `slots` that refers to an object, and that object.
+    #[inline]
+    pub fn references(&self, slots: Span) -> impl Iterator<Item = (Address, Address)> {
+        slots.addresses().filter_map(|slot| Some((slot, self.load(slot).reference()?)))
+    }
+
     /// The object at `address`, which has not been forwarded.
     #[inline(always)]
     pub fn object(&self, address: Address) -> Object {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use gclab_timing::{Phase, PhaseTimes, WorkerTimes};
 
-use crate::{Access, Kind, LogEntry, Memory, Slot, Worker, Workers};
+use crate::{Access, Address, Kind, LogEntry, Memory, Slot, WeakTables, Worker, Workers};
 
 /// Tasks that take less than this in all are done before a helper could wake.
 const WORTH_WAKING: Duration = Duration::from_micros(30);
@@ -41,17 +41,20 @@ pub enum RootKind {
     Local,
     /// An interpreter's stack of values.
     ValueStack,
+    /// Handles that any thread can use, and the objects in finalization queues.
+    Shared,
 }
 
 impl RootKind {
     /// Every kind.
-    pub const ALL: [RootKind; 2] = [RootKind::Local, RootKind::ValueStack];
+    pub const ALL: [RootKind; 3] = [RootKind::Local, RootKind::ValueStack, RootKind::Shared];
 
     /// The kind's name in the log and the dump.
     pub fn name(self) -> &'static str {
         match self {
             RootKind::Local => "Local Roots",
             RootKind::ValueStack => "Value Stack Roots",
+            RootKind::Shared => "Shared Roots",
         }
     }
 }
@@ -78,13 +81,21 @@ pub struct Pause<'a> {
     pub roots: &'a [RootRange<'a>],
     /// All that the barrier has logged since the last collection.
     pub log: &'a [LogEntry],
+    /// What refers to objects without keeping them alive.
+    pub weak: &'a WeakTables,
     /// The threads to work with.
     pub workers: &'a Workers,
     /// Where to record the phases of this kind of collection.
     pub times: &'a PhaseTimes,
 }
 
-impl Pause<'_> {
+impl<'a> Pause<'a> {
+    /// Each root that refers to an object, and that object.
+    pub fn root_references(&self) -> impl Iterator<Item = (&'a RootSlot, Address)> + use<'a> {
+        let roots = self.roots.iter().flat_map(|range| range.slots);
+        roots.filter_map(|root| Some((root, root.get().reference()?)))
+    }
+
     /// Runs `task` for each number below `tasks`, starting them in order, and gives the results in
     /// that order. Helpers join in once the tasks have taken long enough to be worth waking them.
     ///

@@ -1,13 +1,16 @@
 //! What a collector is given, and what it declares, when a heap is built.
 
+use std::fmt::Display;
 use std::io;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use gclab_timing::{ByteSize, Phase, PhaseTree};
 
-use crate::{Memory, SideTable, TableEntry, Words};
+use crate::{Memory, SetupError, SideTable, TableEntry, Words};
 
 /// A kind of collection that a collector has declared, such as young or full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,13 +90,52 @@ impl Declarations {
 pub struct Setup {
     memory: Memory,
     capacity: Words,
+    options: Vec<(&'static str, String)>,
     declared: Declarations,
 }
 
 impl Setup {
     /// The set-up of a collector that starts with `capacity` words of `memory`.
     pub fn new(memory: Memory, capacity: Words) -> Setup {
-        Setup { memory, capacity, declared: Declarations::default() }
+        Setup { memory, capacity, options: Vec::new(), declared: Declarations::default() }
+    }
+
+    /// The same, with a value for each of the collector's options.
+    pub fn with_options(self, options: Vec<(&'static str, String)>) -> Setup {
+        Setup { options, ..self }
+    }
+
+    /// The value of an option, which must be in `range`.
+    ///
+    /// # Panics
+    /// If the collector's [`options`](crate::CollectorSpec::options) do not list it.
+    pub fn option<T>(&self, name: &'static str, range: RangeInclusive<T>) -> Result<T, SetupError>
+    where
+        T: FromStr + PartialOrd + Display,
+    {
+        self.option_with(name, |text| {
+            let value = text.parse().ok().filter(|value| range.contains(value));
+            value.ok_or_else(|| format!("it must be from {} to {}", range.start(), range.end()))
+        })
+    }
+
+    /// The value of an option, as `parse` reads it.
+    ///
+    /// # Panics
+    /// As for [`option`](Setup::option).
+    pub fn option_with<T, E: Display>(
+        &self,
+        name: &'static str,
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<T, SetupError> {
+        let Some((_, value)) = self.options.iter().find(|(declared, _)| *declared == name) else {
+            panic!("the collector reads the option '{name}', but its spec does not list it");
+        };
+        parse(value).map_err(|reason| SetupError::Option {
+            name,
+            value: value.clone(),
+            reason: reason.to_string(),
+        })
     }
 
     /// The heap's memory, all of which is free.
@@ -134,14 +176,20 @@ impl Setup {
     }
 
     /// A table with an entry for every `covers` words of the heap, and one for its end address.
-    /// The dump reports its size.
+    /// The dump reports its size. Entries for [decommitted](Memory::decommit) memory may turn to zero.
     pub fn side_table<T: TableEntry>(&mut self, covers: Words) -> io::Result<SideTable<T>> {
         self.declared.side_tables.push((size_of::<T>(), covers));
-        SideTable::new(self.memory.span().end.word_index().div_ceil(covers.count()) + 1)
+        let table =
+            SideTable::new(self.memory.span().end.word_index().div_ceil(covers.count()) + 1)?;
+        self.memory.cover_with(&table, covers);
+        Ok(table)
     }
 
-    /// Ends the set-up.
-    pub fn finish(self) -> Declarations {
+    /// Ends the set-up. A collector that has declared no kind of collection gets one, called Full.
+    pub fn finish(mut self) -> Declarations {
+        if self.declared.kinds.is_empty() {
+            self.kind("Full", "Prepare", |_| ());
+        }
         self.declared
     }
 }

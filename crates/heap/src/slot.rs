@@ -24,6 +24,8 @@ pub struct Slot(pub u32);
 impl Slot {
     /// No object.
     pub const NULL: Slot = Slot(0);
+    /// In place of the target of a weak reference, or the key of an ephemeron, that has died.
+    pub const CLEARED: Slot = Slot(0xffff_fffa);
     /// The least integer that a slot holds.
     pub const MIN_INT: i32 = -(1 << 30);
     /// The greatest integer that a slot holds.
@@ -72,6 +74,7 @@ impl Slot {
 impl fmt::Debug for Slot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.reference(), self.as_int(), self.as_constant()) {
+            _ if *self == Slot::CLEARED => f.write_str("nothing, having been cleared"),
             (Some(address), ..) => write!(f, "a reference to {address}"),
             (_, Some(int), _) => write!(f, "the integer {int}"),
             (.., Some(constant)) => write!(f, "the constant {constant}"),

@@ -1,5 +1,7 @@
 //! Type descriptions: the names and layouts behind headers.
 
+use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -63,6 +65,10 @@ pub enum Layout {
         /// The size of each: 1, 4 or 8.
         element_bytes: u8,
     },
+    /// A header and a target that collectors do not trace: see [`WeakTables`](crate::WeakTables).
+    Weak,
+    /// The same with a key, and then a value that lives as long as the key.
+    Ephemeron,
 }
 
 /// A type of object. It gets its number, and so its [`Header`], when it is first used.
@@ -97,6 +103,16 @@ impl TypeInfo {
         TypeInfo { name, layout, header: AtomicU32::new(0), arrays: [const { OnceLock::new() }; 2] }
     }
 
+    /// The type that the Rust type `T` stands for. Each instance of a generic type has its own.
+    pub fn generic<T: 'static>(name: &'static str, layout: Layout) -> &'static TypeInfo {
+        static TYPES: RwLock<BTreeMap<TypeId, &TypeInfo>> = RwLock::new(BTreeMap::new());
+        if let Some(info) = TYPES.read().get(&TypeId::of::<T>()) {
+            return info;
+        }
+        let new = || &*Box::leak(Box::new(TypeInfo::new(name, layout)));
+        TYPES.write().entry(TypeId::of::<T>()).or_insert_with(new)
+    }
+
     /// The type that a header names, if it is the header of any type.
     pub fn of(header: Header) -> Option<&'static TypeInfo> {
         let info = *REGISTRY.read().get(header.type_number())?;
@@ -106,6 +122,11 @@ impl TypeInfo {
     /// The type's name.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// The shape of its objects.
+    pub fn layout(&self) -> Layout {
+        self.layout
     }
 
     /// Whether an object with this header has this type.
@@ -148,8 +169,12 @@ impl TypeInfo {
                 let slots = fields.iter().filter(|field| field.kind == FieldKind::Slot).count();
                 Header::record(number, FieldInfo::record_size(fields), Words(slots as u32))
             }
+            Layout::Weak => Header::record(number, Words(2), Words::ZERO),
+            Layout::Ephemeron => Header::record(number, Words(3), Words::ZERO),
             Layout::SlotArray => Header::array(number, 4, true),
-            Layout::RawArray { element_bytes } => Header::array(number, element_bytes.into(), false),
+            Layout::RawArray { element_bytes } => {
+                Header::array(number, element_bytes.into(), false)
+            }
         };
         registry.push(self);
         self.header.store(header.0, Relaxed);
@@ -175,6 +200,8 @@ impl TypeInfo {
                 .filter(|&field| FieldInfo::offset(fields, field) <= offset)
                 .max_by_key(|&field| FieldInfo::offset(fields, field))
                 .map_or_else(|| "header".into(), |field| format!(".{}", fields[field].name)),
+            Layout::Weak => ".target".into(),
+            Layout::Ephemeron => if offset == Words(1) { ".key" } else { ".value" }.into(),
             _ if offset < Header::ARRAY_PREFIX => "length".into(),
             Layout::SlotArray => format!("[{index}]"),
             Layout::RawArray { .. } => format!("bytes {}..{}", index * 4, index * 4 + 4),

@@ -2,7 +2,23 @@
 
 use std::time::Duration;
 
-use crate::{ByteSize, PhaseTimes};
+use serde::Serialize;
+
+use crate::units::as_millis;
+use crate::{ByteSize, Phase, PhaseTimes};
+
+/// The last thread to stop for a collection, which all the others waited for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SlowestThread {
+    /// The thread's name, or its number if it has none.
+    pub name: String,
+    /// How long it took to stop.
+    #[serde(rename = "time_to_safepoint_ms", serialize_with = "as_millis")]
+    pub time_to_safepoint: Duration,
+    /// The phase under which the log names it.
+    #[serde(skip)]
+    pub phase: Phase,
+}
 
 /// All that is known about one finished collection.
 ///
@@ -50,6 +66,8 @@ pub struct Collection {
     pub survived: ByteSize,
     /// What it moved to the old generation.
     pub promoted: ByteSize,
+    /// The thread that it waited for longest, if any other was running.
+    pub slowest_thread: Option<SlowestThread>,
     /// Where the pause went.
     pub phases: PhaseTimes,
 }
@@ -71,6 +89,7 @@ impl Collection {
             objects_after: 0,
             survived: ByteSize::ZERO,
             promoted: ByteSize::ZERO,
+            slowest_thread: None,
             phases,
         }
     }

@@ -59,6 +59,10 @@ fn write_times(f: &mut Formatter, snapshot: &Snapshot) -> fmt::Result {
         let summary = format!("{count}, for {} in all and {} at most", ms(total), ms(max));
         field(f, "  Allocation stalls", summary)?;
     }
+    if let Some(thread) = &snapshot.slowest_thread {
+        let (time, name) = (ms(thread.time_to_safepoint), thread.name.escape_debug());
+        field(f, "  Longest time to safepoint", format!("{time}, waiting for {name}"))?;
+    }
     field(f, "Allocation slow paths", ms(snapshot.slow_path_time))?;
     if !snapshot.verification.is_zero() {
         field(f, "Verification", format!("{} (in no pause)", ms(snapshot.verification)))?;

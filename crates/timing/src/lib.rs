@@ -60,7 +60,7 @@ mod units;
 mod values;
 mod verify;
 
-pub use collection::Collection;
+pub use collection::{Collection, SlowestThread};
 pub use distribution::Distribution;
 pub use log::Level;
 pub use logging::LogLine;

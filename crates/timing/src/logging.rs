@@ -58,6 +58,7 @@ impl Collection {
         printer.print_summary();
         for row in self.phases.tree().rows() {
             printer.print_row(&row);
+            printer.print_slowest_thread(&row);
         }
         printer.print_verification();
         printer.lines
@@ -109,6 +110,16 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
             let values: Vec<_> = values.map(|v| v.map_or("-".into(), |v| number(row, v))).collect();
             let indent = indent + label.chars().count();
             self.push(WORKER_TARGET, Level::Trace, indent, &values.join("  "));
+        }
+    }
+
+    fn print_slowest_thread(&mut self, row: &Row) {
+        if let Some(thread) = &self.collection.slowest_thread
+            && (row.phase, &row.content) == (thread.phase, &Content::Time)
+        {
+            let (target, level) = self.destination(row);
+            let text = format!("Slowest Thread: {}", thread.name.escape_debug());
+            self.push(target, level, 2 * (row.depth + 2), &text);
         }
     }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::distribution::Samples;
 use crate::kind_totals::KindTotals;
-use crate::{ByteSize, Collection, Snapshot, Window};
+use crate::{ByteSize, Collection, SlowestThread, Snapshot, Window};
 
 /// Figures that the heap keeps for itself, read at one moment.
 ///
@@ -81,6 +81,7 @@ struct OpenWindow {
     pauses: Samples,
     stalls: Samples,
     verification: Duration,
+    slowest_thread: Option<SlowestThread>,
     causes: Vec<(&'static str, u64)>,
     kinds: Vec<KindTotals>,
 }
@@ -137,6 +138,10 @@ impl Recorder {
 impl OpenWindow {
     fn record_collection(&mut self, collection: &Collection) {
         self.verification += collection.verification.unwrap_or_default();
+        let time = |thread: &Option<SlowestThread>| thread.as_ref().map(|it| it.time_to_safepoint);
+        if time(&collection.slowest_thread) > time(&self.slowest_thread) {
+            self.slowest_thread.clone_from(&collection.slowest_thread);
+        }
         match self.causes.iter_mut().find(|(cause, _)| *cause == collection.cause) {
             Some((_, count)) => *count += 1,
             None => self.causes.push((collection.cause, 1)),
@@ -160,6 +165,7 @@ impl OpenWindow {
             causes: self.causes.clone(),
             pauses: self.pauses.distribution(),
             stalls: self.stalls.distribution(),
+            slowest_thread: self.slowest_thread.clone(),
             gc_time: outside + kinds.iter().map(|kind| kind.pauses.total).sum(),
             gc_cpu_time: outside + kinds.iter().map(|kind| kind.cpu_time).sum(),
             outside_pauses,

@@ -75,6 +75,15 @@ impl fmt::Display for ByteSize {
     }
 }
 
+/// Reads `192M`, `192m`, `192MiB` or `1.5G`. K, M and G are powers of 1024.
+impl std::str::FromStr for ByteSize {
+    type Err = parse_size::Error;
+
+    fn from_str(text: &str) -> Result<ByteSize, parse_size::Error> {
+        parse_size::Config::new().with_binary().parse_size(text).map(ByteSize)
+    }
+}
+
 impl Add for ByteSize {
     type Output = ByteSize;
 

@@ -6,7 +6,7 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
 use crate::units::{as_millis, millis, per_second};
-use crate::{ByteSize, Distribution};
+use crate::{ByteSize, Distribution, SlowestThread};
 
 /// A heap's statistics over one window. `Display` gives the dump.
 ///
@@ -27,6 +27,8 @@ pub struct Snapshot {
     pub pauses: Distribution,
     /// The allocation stalls alone.
     pub stalls: Distribution,
+    /// The thread that kept any collection waiting longest.
+    pub slowest_thread: Option<SlowestThread>,
     /// The collections' pauses, and the work outside pauses.
     #[serde(rename = "gc_time_ms", serialize_with = "as_millis")]
     pub gc_time: Duration,

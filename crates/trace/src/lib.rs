@@ -3,8 +3,8 @@
 //! A [`Trace`] follows references from the roots until it has reached everything. What reaching an
 //! object means, marking it or copying it, is up to the collector's [`Visitor`]. The trace supplies
 //! the rest: it scans the roots, keeps the grey set on explicit stacks so that nothing recurses,
-//! prefetches, splits long arrays, shares work between workers, detects termination, and records
-//! each worker's phases.
+//! prefetches, splits long arrays, shares work between workers, detects termination, processes weak
+//! references, and records each worker's phases.
 //!
 //! A marking collector's `collect` begins like this:
 //!
@@ -20,6 +20,7 @@
 
 mod grey;
 mod marking;
+mod revival;
 mod sharing;
 mod termination;
 mod trace;

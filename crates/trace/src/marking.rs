@@ -16,6 +16,10 @@ impl Visitor for Marker<'_> {
         self.mark(object, access).map_or(Visit::done(object), Visit::scan)
     }
 
+    fn survivor(&self, object: Address) -> Option<Address> {
+        self.sees_marked(object).then_some(object)
+    }
+
     fn finish(&mut self, access: Access) -> Tally {
         Marker::finish(self, access)
     }

@@ -3,10 +3,13 @@
 use std::sync::Mutex;
 
 use gclab_heap::timing::{Counter, Phase, PhaseTree, WorkerTimes};
-use gclab_heap::{Address, Pause, RootKind, RootSlot, Slot, Span, Tally, Worker};
+use gclab_heap::{
+    Access, Address, Pause, RootKind, RootSlot, Scope, Slot, Span, Tally, WeakPhases, Worker,
+};
 
 use crate::Visitor;
 use crate::grey::Grey;
+use crate::revival::Revival;
 use crate::sharing::{Exchange, Member, Packet};
 
 /// The roots that are visited before the grey set is emptied, which keeps it small.
@@ -25,6 +28,8 @@ pub struct Vocabulary {
     pub objects: &'static str,
     /// Their size.
     pub bytes: &'static str,
+    /// What follows the trace, starting with weak references.
+    pub post: &'static str,
 }
 
 impl Vocabulary {
@@ -34,6 +39,7 @@ impl Vocabulary {
         work: "Object Marking",
         objects: "Marked Objects",
         bytes: "Marked Bytes",
+        post: "Post Mark",
     };
 
     /// For a trace that copies them, in G1's words.
@@ -42,6 +48,7 @@ impl Vocabulary {
         work: "Object Copy",
         objects: "Copied Objects",
         bytes: "Copied Bytes",
+        post: "Post Evacuate Collection Set",
     };
 }
 
@@ -50,7 +57,7 @@ impl Vocabulary {
 pub struct Traced<V> {
     /// The sum of what the visitors [tallied](Visitor::finish).
     pub tally: Tally,
-    /// The visitor of each worker that took part.
+    /// The visitor of each worker that took part, and of weak processing.
     pub visitors: Vec<V>,
 }
 
@@ -68,6 +75,8 @@ pub struct Trace {
     steals: Counter,
     termination: Phase,
     attempts: Counter,
+    post: Phase,
+    weak: WeakPhases,
 }
 
 impl Trace {
@@ -98,7 +107,11 @@ impl Trace {
             [names.objects, names.bytes, "Steals"].map(|name| tree.counter(work, name));
         let termination = tree.parallel(section, "Termination");
         let attempts = tree.counter(termination, "Termination Attempts");
+        let post = tree.serial(Phase::PAUSE, names.post);
+        tree.optional(post);
         Trace {
+            post,
+            weak: WeakPhases::declare(tree, post),
             section,
             roots,
             root_kinds,
@@ -112,14 +125,41 @@ impl Trace {
         }
     }
 
-    /// Visits everything that is reachable from the roots. Each worker gets its own `visitor()`.
-    pub fn run<V: Visitor>(&self, pause: &Pause, visitor: impl Fn() -> V + Sync) -> Traced<V> {
+    /// The serial phase after the trace, to which a collector can add its own work.
+    pub fn post(&self) -> Phase {
+        self.post
+    }
+
+    /// Visits everything that is reachable from the roots, and then processes the weak tables. Each worker gets its own `visitor()`.
+    pub fn run<V: Visitor + Send>(
+        &self,
+        pause: &Pause,
+        visitor: impl Fn() -> V + Sync,
+    ) -> Traced<V> {
         self.run_from(pause, Vec::new(), visitor)
     }
 
     /// The same for a trace declared with [`Trace::declare_young`], which also starts from the
     /// `remembered` batches of slots.
-    pub fn run_from<V: Visitor>(
+    pub fn run_from<V: Visitor + Send>(
+        &self,
+        pause: &Pause,
+        remembered: Vec<Vec<Span>>,
+        visitor: impl Fn() -> V + Sync,
+    ) -> Traced<V> {
+        let mut traced = self.trace_strongly(pause, remembered, &visitor);
+        if !pause.weak.is_empty() {
+            let scope = if self.heap_roots.is_some() { Scope::Young } else { Scope::Full };
+            let mut revival =
+                Revival { memory: pause.memory, visitor: visitor(), grey: Grey::default() };
+            pause.weak.process(pause, &self.weak, scope, &mut revival);
+            traced.tally += revival.visitor.finish(Access::Exclusive);
+            traced.visitors.push(revival.visitor);
+        }
+        traced
+    }
+
+    fn trace_strongly<V: Visitor + Send>(
         &self,
         pause: &Pause,
         remembered: Vec<Vec<Span>>,

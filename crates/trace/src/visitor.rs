@@ -5,13 +5,16 @@ use gclab_heap::{Access, Address, Object, Span, Tally};
 /// What one worker does with each object that the trace reaches.
 ///
 /// Mark the methods `#[inline(always)]`: they are the body of the tracing loop.
-pub trait Visitor: Send {
+pub trait Visitor {
     /// Whether visiting the object could have any effect. The trace asks before it spends a cache
     /// miss, so answer without touching the object. It may also visit without asking.
     fn wants(&self, object: Address) -> bool;
 
     /// Reaches the object, for the first time or again.
     fn visit(&mut self, object: Address, access: Access) -> Visit;
+
+    /// Where the object is now, unless it is dead. Only asked when no other worker is tracing.
+    fn survivor(&self, object: Address) -> Option<Address>;
 
     /// Learns that the heap slot `slot` has been updated to an object's new address.
     #[inline(always)]

@@ -40,7 +40,7 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
             old.set_b(old);
             old.set_a(old);
         }
-        vertex.set_value(random.next());
+        vertex.set_value(random.draw());
         table.set(slot, vertex);
         vertex.set_a(table.get(random.below(known)));
         vertex.set_b(table.get(random.below(known)));

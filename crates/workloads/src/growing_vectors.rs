@@ -40,8 +40,8 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
     let table = Array::<Option<Vector>>::new(m, size as usize, Nil)?.root();
     for step in 0..8 * size {
         // Twice as long is half as likely, so each capacity takes a like share of the memory.
-        let half = 2 << (random.next() | 1 << MOST_DOUBLINGS).trailing_zeros();
-        let length = half + 1 + random.next() % half;
+        let half = 2 << (random.draw() | 1 << MOST_DOUBLINGS).trailing_zeros();
+        let length = half + 1 + random.draw() % half;
         let slot = random.below(size);
         let items = Array::<u32>::new(m, 4, 0)?.root();
         let vector = Vector::new(m, 0, &items)?.root();

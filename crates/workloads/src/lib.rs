@@ -50,6 +50,22 @@ pub fn find(name: &str) -> Option<&'static Workload> {
 }
 
 /// A program that allocates, and sums up what it read back as a checksum.
+///
+/// ```
+/// use gclab::{Bytes, Heap};
+/// use gclab_workloads::{Checksum, Workload};
+///
+/// const STRINGS: Workload = Workload::new("strings", "short-lived bytes", 1_000_000, |m, size, mut random| {
+///     let mut sum = Checksum::default();
+///     for _ in 0..size {
+///         sum.fold(Bytes::new(m, random.below(100), 0)?.len() as u64);
+///     }
+///     Ok(sum)
+/// });
+/// let m = &mut Heap::builder().build()?.attach()?;
+/// assert_ne!(STRINGS.run(m, 10, 1)?, STRINGS.run(m, 10, 2)?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Workload {
     /// The name that users choose it by.
@@ -66,10 +82,33 @@ pub struct Workload {
     pub small_size: u32,
     /// The heap that the default size is benchmarked in: about three times HotSpot's live data.
     pub benchmark_heap: ByteSize,
-    program: fn(&mut Mutator, u32, Random) -> Result<Checksum, OutOfMemory>,
+    /// The program itself, which is given a size and random numbers.
+    pub program: Program,
 }
 
+/// What a [`Workload`] runs.
+pub type Program = fn(&mut Mutator, u32, Random) -> Result<Checksum, OutOfMemory>;
+
 impl Workload {
+    /// A workload that takes any size, and is benchmarked in 192 MiB.
+    pub const fn new(
+        name: &'static str,
+        summary: &'static str,
+        default_size: u32,
+        program: Program,
+    ) -> Workload {
+        Workload {
+            name,
+            summary,
+            size_means: "the program's own measure",
+            sizes: 1..=u32::MAX,
+            default_size,
+            small_size: default_size.div_ceil(100),
+            benchmark_heap: ByteSize::mib(192),
+            program,
+        }
+    }
+
     /// Runs the workload and gives its checksum.
     ///
     /// # Panics
@@ -81,25 +120,32 @@ impl Workload {
 }
 
 /// Knuth's 64-bit linear congruential generator.
-struct Random(u64);
+#[derive(Clone, Debug)]
+pub struct Random(u64);
 
 impl Random {
     /// A number of 30 bits.
-    fn next(&mut self) -> u32 {
+    #[inline]
+    pub fn draw(&mut self) -> u32 {
         self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (self.0 >> 34) as u32
     }
 
-    fn below(&mut self, bound: u32) -> usize {
-        (self.next() % bound) as usize
+    /// A number below `bound`, which is not zero.
+    #[inline]
+    pub fn below(&mut self, bound: u32) -> usize {
+        (self.draw() % bound) as usize
     }
 }
 
-#[derive(Default)]
-struct Checksum(u64);
+/// A digest of what a program read back, which tells whether a collector damaged it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Checksum(u64);
 
 impl Checksum {
-    fn fold(&mut self, value: impl Into<u64>) {
+    /// Adds a value. Their order matters.
+    #[inline]
+    pub fn fold(&mut self, value: impl Into<u64>) {
         self.0 = self.0.wrapping_mul(31).wrapping_add(value.into());
     }
 }

@@ -23,7 +23,7 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
     let mut sum = Checksum::default();
     let mut list: Root<Option<Cell>> = m.root(Nil);
     for _ in 0..size {
-        let cell = Cell::new(m, random.next(), &list)?;
+        let cell = Cell::new(m, random.draw(), &list)?;
         list.set(cell.mutator(), cell);
     }
     for round in 0..20 {

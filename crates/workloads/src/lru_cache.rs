@@ -65,7 +65,7 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
     ring.set_older(ring);
     let (ring, mut held) = (ring.root(), 0);
     for _ in 0..20 * size {
-        let key = random.next() % (4 * size);
+        let key = random.draw() % (4 * size);
         let bucket = (key % size) as usize;
         let mut found = buckets.get(m).get(bucket);
         while let Some(other) = found.filter(|entry| entry.key() != key) {

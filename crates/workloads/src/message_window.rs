@@ -23,7 +23,7 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
         if let Some(old) = window.get(m).get(slot) {
             sum.fold(old.get(1023));
         }
-        let message = Bytes::new(m, 1024, random.next() as u8)?;
+        let message = Bytes::new(m, 1024, random.draw() as u8)?;
         window.get(message.mutator()).set(slot, message);
     }
     Ok(sum)

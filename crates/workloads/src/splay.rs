@@ -84,9 +84,9 @@ impl SplayTree {
     }
 
     fn insert_fresh(&self, m: &mut Mutator, random: &mut Random) -> Result<u32, OutOfMemory> {
-        let mut key = random.next();
+        let mut key = random.draw();
         while self.splay(m, key).is_some_and(|root| root.key() == key) {
-            key = random.next();
+            key = random.draw();
         }
         let node = Splay::new(m, key, Nil, Nil, Nil)?.root();
         let payload = payload(m, PAYLOAD_DEPTH, key)?;

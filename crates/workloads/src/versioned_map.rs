@@ -100,14 +100,14 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
     let map: Tree = m.root(Nil);
     let period = size / VERSIONS + 1;
     for step in 0..3 * size {
-        let updated = put(m, &map, random.next() % size, step)?;
+        let updated = put(m, &map, random.draw() % size, step)?;
         map.set(updated.mutator(), updated);
         if step % period == 0 {
             versions.get(m).set((step / period % VERSIONS) as usize, &map);
         }
         if step % 4 == 0 {
             let version = versions.get(m).get(random.below(VERSIONS));
-            sum.fold(look_up(version, random.next() % size));
+            sum.fold(look_up(version, random.draw() % size));
         }
     }
     sum.fold(height(map.get(m)));

@@ -4,13 +4,14 @@ use std::num::NonZero;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock};
 
+use gclab_heap::policy::Appel;
 use gclab_heap::verify::Verifier;
-use gclab_heap::{Memory, Setup, Words, Workers};
+use gclab_heap::{Collector, Feature, Memory, Setup, SetupError, WeakTables, Words, Workers};
 use parking_lot::Mutex;
 
 use super::sizing::{self, Sizing};
-use super::{Core, Heap, Ledger, Listener, Safepoints, Shared};
-use crate::{BuildError, ByteSize, Collection, CollectorSpec, collectors};
+use super::{Core, Heap, HeapId, Ledger, Listener, Safepoints, Shared};
+use crate::{BuildError, ByteSize, Collection, CollectorSpec, Unsupported, collectors};
 
 /// Describes a [`Heap`]. With no options it grows and shrinks with the live data, and has the
 /// [default collector](collectors::DEFAULT) and a worker for each core.
@@ -36,6 +37,7 @@ pub struct HeapBuilder {
     workers: Option<usize>,
     verify: bool,
     stress: Option<u64>,
+    options: Vec<(String, String)>,
     listeners: Vec<Listener>,
 }
 
@@ -45,9 +47,18 @@ impl HeapBuilder {
     /// The worker counts that a heap can have.
     pub const WORKERS: RangeInclusive<usize> = 1..=256;
 
+    /// The size of a heap whose collector cannot resize, unless another is chosen.
+    pub const UNRESIZABLE_SIZE: ByteSize = ByteSize::mib(256);
+
     /// Chooses the collector: one of [`collectors::ALL`], or your own.
     pub fn collector(self, collector: CollectorSpec) -> Self {
         HeapBuilder { collector: Some(collector), ..self }
+    }
+
+    /// Sets one of the collector's [options](CollectorSpec::all_options), such as `nursery` to `4M`.
+    pub fn set(mut self, option: impl Into<String>, value: impl Into<String>) -> Self {
+        self.options.push((option.into(), value.into()));
+        self
     }
 
     /// Makes a heap that always has this size, copy reserves included.
@@ -56,7 +67,8 @@ impl HeapBuilder {
     }
 
     /// Makes a heap that follows the live data, up to `limit`. The default limit is half of the
-    /// machine's or the container's memory, and at most 4 GiB.
+    /// machine's or the container's memory, at most 4 GiB, and less if the process may not
+    /// reserve that much address space.
     pub fn growing_to(self, limit: ByteSize) -> Self {
         HeapBuilder { limit: Some(limit), fixed: false, ..self }
     }
@@ -90,9 +102,9 @@ impl HeapBuilder {
 
     /// Reserves the heap's address space. Memory is committed as it is used.
     pub fn build(self) -> Result<Heap, BuildError> {
-        let limit = self.limit.unwrap_or_else(default_limit);
+        let spec = self.collector.unwrap_or(collectors::DEFAULT);
         let workers = self.workers.unwrap_or_else(default_workers);
-        if !Self::SIZES.contains(&limit) {
+        if let Some(limit) = self.limit.filter(|limit| !Self::SIZES.contains(limit)) {
             return Err(BuildError::Size(limit));
         }
         if !Self::WORKERS.contains(&workers) {
@@ -102,12 +114,24 @@ impl HeapBuilder {
             return Err(BuildError::Stress);
         }
 
-        let refused = |source| BuildError::Reserve { limit, source };
-        let spec = self.collector.unwrap_or(collectors::DEFAULT);
-        let sizing = Sizing::new(Words::within(limit), self.fixed);
-        let memory = Memory::reserve(Words::within(limit), self.verify).map_err(refused)?;
-        let mut setup = Setup::new(memory.clone(), sizing.capacity());
-        let collector = (spec.build)(&mut setup).map_err(refused)?;
+        let resizing = Unsupported::check(&spec, Feature::Resizing);
+        let (mut limit, fixed) = match self.limit {
+            Some(size) if self.fixed => (size, true),
+            Some(limit) => resizing.map(|()| (limit, false))?,
+            None if resizing.is_ok() => (default_limit(), false),
+            None => (Self::UNRESIZABLE_SIZE.min(default_limit()), true),
+        };
+        let (setup, collector, sizing) = loop {
+            match self.set_up(&spec, limit, fixed) {
+                Err(BuildError::Reserve { .. })
+                    if self.limit.is_none() && limit > ByteSize::mib(32) =>
+                {
+                    limit = ByteSize(limit.bytes() / 2);
+                }
+                parts => break parts?,
+            }
+        };
+        let memory = setup.memory().clone();
         let verifier = self.verify.then(|| Verifier::new(memory.clone()));
         let shared = Shared {
             barrier: collector.barrier(),
@@ -116,6 +140,9 @@ impl HeapBuilder {
             ledger: Mutex::new(Ledger::new(sizing.capacity())),
             core: Mutex::new(Core::new(collector, memory.span(), sizing, verifier)),
             memory,
+            shared_slots: Mutex::default(),
+            weak: WeakTables::default(),
+            id: HeapId::next(),
             spec,
             limit,
             workers: Workers::new(workers, self.stress.is_some()),
@@ -123,6 +150,49 @@ impl HeapBuilder {
             listeners: self.listeners,
         };
         Ok(Heap { shared: Arc::new(shared) })
+    }
+
+    fn set_up(
+        &self,
+        spec: &CollectorSpec,
+        limit: ByteSize,
+        fixed: bool,
+    ) -> Result<(Setup, Box<dyn Collector>, Sizing), BuildError> {
+        let failed = |error| match error {
+            SetupError::Memory(source) => BuildError::Reserve { limit, source },
+            SetupError::Option { name, value, reason } => {
+                BuildError::InvalidOption { name, value, reason }
+            }
+        };
+        let (options, most) = (self.option_values(spec)?, Words::within(limit));
+        let memory = Memory::reserve(most, self.verify).map_err(|source| failed(source.into()))?;
+        let capacity = sizing::initial_capacity(most, fixed);
+        let mut setup = Setup::new(memory, capacity).with_options(options);
+        let nursery = match spec.supports(Feature::Generations) {
+            true => setup.nursery_policy(spec.nursery_policy).map_err(failed)?,
+            false => Box::new(Appel),
+        };
+        let collector = (spec.build)(&mut setup).map_err(failed)?;
+        Ok((setup, collector, Sizing::new(capacity, most, (spec.heap_policy)(), nursery)))
+    }
+
+    /// The value of each of the collector's options: the last that it was set to, or its default.
+    fn option_values(
+        &self,
+        spec: &CollectorSpec,
+    ) -> Result<Vec<(&'static str, String)>, BuildError> {
+        let mut values: Vec<_> =
+            spec.all_options().map(|option| (option.name, option.default.to_owned())).collect();
+        for (name, value) in &self.options {
+            let unknown = || BuildError::UnknownOption { collector: spec.name, name: name.clone() };
+            values
+                .iter_mut()
+                .find(|(known, _)| known == name)
+                .ok_or_else(unknown)?
+                .1
+                .clone_from(value);
+        }
+        Ok(values)
     }
 }
 

@@ -1,10 +1,10 @@
 //! The collector, and what is locked with it.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
 use gclab_heap::verify::Verifier;
-use gclab_heap::{Collector, LogEntry, Placement, Request, Span, Watch, Words};
+use gclab_heap::{Collector, LogEntry, Opaque, Placement, Request, Span, Watch, Words};
 
 use super::sizing::Sizing;
 
@@ -21,7 +21,11 @@ pub(crate) struct Core {
     pub(super) scratch: Bump,
     /// The barrier's log entries that no mutator holds any more.
     pub(crate) log: Vec<LogEntry>,
+    /// The values that dead objects owned, to be dropped outside the pause.
+    pub(crate) dead_values: Vec<Opaque>,
     pub(super) next_id: u64,
+    /// When the last collection ended, or the heap was built.
+    pub(super) resumed: Instant,
     /// The CPU time of the helpers, up to the last collection.
     pub(super) helper_cpu: Duration,
     /// Set while the collector runs, and so left set if it panics or fails verification.
@@ -42,7 +46,9 @@ impl Core {
             verifier,
             scratch: Bump::new(),
             log: Vec::new(),
+            dead_values: Vec::new(),
             next_id: 0,
+            resumed: Instant::now(),
             helper_cpu: Duration::ZERO,
             broken: false,
             bounds,
@@ -62,24 +68,25 @@ impl Core {
         (self.sizing.capacity() / BATCHES_PER_HEAP).min(MAX_BATCH)
     }
 
-    /// Fills the empty `runs` from the collector.
+    /// Fills the empty `runs` from the collector, unless the nursery is full.
     pub(crate) fn refill(&mut self, request: Request, runs: &mut Vec<Span>) {
         self.assert_whole();
-        self.collector.refill(request, runs);
-        runs.iter().for_each(|&run| self.check(run, request.need));
+        let Some(left) = self.sizing.nursery_left() else { return };
+        self.collector.refill(Request::new(request.need, request.want.min(left)), runs);
+        runs.iter().for_each(|&run| self.hand_out(run, request.need));
     }
 
     pub(crate) fn allocate_large(&mut self, size: Words) -> Option<Placement> {
         self.assert_whole();
-        if size > self.bounds.len() {
+        if size > self.bounds.len() || self.sizing.nursery_left().is_none() {
             return None;
         }
         let placement = self.collector.allocate_large(size)?;
-        self.check(Span::new(placement.address, size), size);
+        self.hand_out(Span::new(placement.address, size), size);
         Some(placement)
     }
 
-    fn check(&mut self, run: Span, need: Words) {
+    fn hand_out(&mut self, run: Span, need: Words) {
         self.broken = true;
         assert!(
             self.bounds.overlap(run) == run && run.len() >= need,
@@ -91,6 +98,7 @@ impl Core {
         if let Some(Err(error)) = self.verifier.as_mut().map(|verifier| verifier.check_run(run)) {
             panic!("heap verification failed in an allocation: {error}");
         }
+        self.sizing.handed_out(run.len());
         self.broken = false;
     }
 }

@@ -8,14 +8,21 @@ use gclab_timing::{Gauges, Recorder};
 
 use super::Shared;
 use crate::mutator::{Mileage, Odometer, OdometerView};
-use crate::{AlreadyAttached, ByteSize, Shortage};
+use crate::{AttachError, ByteSize, Shortage, Unsupported};
+
+struct Attached {
+    thread: ThreadId,
+    odometer: OdometerView,
+    /// Whether it is the one mutator that its collector supports.
+    is_sole: bool,
+}
 
 pub(crate) struct Ledger {
     pub(super) recorder: Recorder,
     pub(super) created: Instant,
     pub(super) capacity: Words,
     pub(super) last_shortage: Option<Shortage>,
-    attached: Vec<(ThreadId, OdometerView)>,
+    attached: Vec<Attached>,
     /// The totals of the mutators that have left.
     departed: Mileage,
     /// What the last collection left in the heap, and the totals at that moment.
@@ -36,24 +43,36 @@ impl Ledger {
         }
     }
 
-    /// Starts to count the calling thread's allocations.
-    pub(crate) fn attach(&mut self, odometer: OdometerView) -> Result<(), AlreadyAttached> {
+    /// Starts to count the calling thread's allocations. `company` says whether it may have any.
+    pub(crate) fn attach(
+        &mut self,
+        odometer: OdometerView,
+        company: Result<(), Unsupported>,
+    ) -> Result<(), AttachError> {
         let thread = thread::current().id();
-        if self.attached.iter().any(|(attached, _)| *attached == thread) {
-            return Err(AlreadyAttached);
+        if self.attached.iter().any(|attached| attached.thread == thread) {
+            return Err(AttachError::AlreadyAttached);
         }
-        self.attached.push((thread, odometer));
+        if self.attached.iter().any(|attached| attached.is_sole) {
+            company?;
+        }
+        self.attached.push(Attached { thread, odometer, is_sole: company.is_err() });
         Ok(())
     }
 
     /// Stops counting a thread's allocations, and drops the view of its odometer.
     pub(crate) fn detach(&mut self, odometer: &Odometer) {
-        self.attached.retain(|(_, attached)| !std::ptr::eq(&**attached, odometer));
+        self.attached.retain(|attached| !std::ptr::eq(&*attached.odometer, odometer));
         self.departed = self.departed + odometer.read();
     }
 
+    /// Sends every mutator to the slow path of allocation, where it looks for a safepoint.
+    pub(crate) fn trap_all(&self) {
+        self.attached.iter().for_each(|attached| attached.odometer.trap());
+    }
+
     fn mileage(&self) -> Mileage {
-        self.attached.iter().fold(self.departed, |total, (_, odometer)| total + odometer.read())
+        self.attached.iter().fold(self.departed, |total, attached| total + attached.odometer.read())
     }
 
     /// The objects in the heap, dead or alive, and their size.
@@ -65,6 +84,11 @@ impl Ledger {
         let (retained, then) = self.last_collection;
         let objects = u64::from(retained.objects) + (now.objects - then.objects);
         (objects, retained.words.size() + (now.allocated - then.allocated))
+    }
+
+    /// What has been allocated since the last collection.
+    pub(super) fn newly_allocated(&self) -> ByteSize {
+        self.mileage().allocated - self.last_collection.1.allocated
     }
 
     /// Notes what a collection has just left, while the mutators are still stopped.

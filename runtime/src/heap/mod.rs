@@ -4,21 +4,45 @@ mod builder;
 mod core;
 mod ledger;
 mod safepoint;
+mod shared_slots;
 mod sizing;
 mod stop;
+mod verification;
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use gclab_heap::{Barrier, Declarations, Memory, Workers};
+use gclab_heap::{Barrier, Declarations, Feature, Memory, WeakTables, Workers};
 use parking_lot::Mutex;
 
 pub use self::builder::HeapBuilder;
 pub(crate) use self::core::Core;
 use self::ledger::Ledger;
 use self::safepoint::Safepoints;
+pub(crate) use self::shared_slots::{SharedSlot, SharedSlots};
 pub(crate) use self::stop::{Handover, Stop, cause};
-use crate::{AlreadyAttached, Attachment, ByteSize, Collection, CollectorSpec, Shortage, Snapshot};
+use crate::{
+    AttachError, Attachment, ByteSize, Collection, CollectorSpec, Shortage, Snapshot, Unsupported,
+};
+
+/// What `safepoint` synchronises with. Its model check swaps in loom's.
+mod sync {
+    pub use std::sync::atomic::AtomicBool;
+
+    pub use parking_lot::{Condvar, Mutex, MutexGuard};
+}
+
+/// Tells a heap from all others that the process has had.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct HeapId(u64);
+
+impl HeapId {
+    fn next() -> HeapId {
+        static HEAPS: AtomicU64 = AtomicU64::new(0);
+        HeapId(HEAPS.fetch_add(1, Relaxed))
+    }
+}
 
 type Listener = Box<dyn Fn(&Heap, &Collection) + Send + Sync>;
 
@@ -43,7 +67,7 @@ pub struct Heap {
     pub(crate) shared: Arc<Shared>,
 }
 
-/// Locks are taken in this order: `core`, then `ledger`.
+/// Locks are taken in this order: `core`, `shared_slots`, `weak`, `ledger`.
 pub(crate) struct Shared {
     pub(crate) memory: Memory,
     pub(crate) barrier: Option<Arc<dyn Barrier>>,
@@ -51,7 +75,10 @@ pub(crate) struct Shared {
     pub(crate) safepoints: Safepoints<Handover>,
     pub(crate) core: Mutex<Core>,
     pub(crate) ledger: Mutex<Ledger>,
-    spec: CollectorSpec,
+    pub(crate) shared_slots: Mutex<SharedSlots>,
+    pub(crate) weak: WeakTables,
+    pub(crate) id: HeapId,
+    pub(crate) spec: CollectorSpec,
     limit: ByteSize,
     workers: Workers,
     declared: Declarations,
@@ -69,8 +96,14 @@ impl Heap {
     /// A collection waits for every attached thread, so a thread that shares the heap must keep
     /// allocating, [poll](crate::Mutator::safepoint), or wait inside
     /// [`blocking`](crate::Mutator::blocking).
-    pub fn attach(&self) -> Result<Attachment, AlreadyAttached> {
-        Attachment::new(self.clone())
+    pub fn attach(&self) -> Result<Attachment, AttachError> {
+        Attachment::new(self.clone(), Unsupported::check(&self.shared.spec, Feature::Threads))
+    }
+
+    /// Collects all garbage, from a thread that is not attached. It works even if the collector
+    /// supports only one mutator. An attached thread calls [`Mutator::collect`](crate::Mutator::collect).
+    pub fn collect(&self) -> Result<(), AttachError> {
+        Attachment::new(self.clone(), Ok(())).map(|mut mutator| mutator.collect())
     }
 
     /// The heap's collector.

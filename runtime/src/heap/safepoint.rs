@@ -5,9 +5,14 @@
 //! *park*: they leave their state here, and take it back when they run again. A thread that sleeps
 //! through several collections stays parked, so every one of them sees its state.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread::{self, Thread};
+use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use super::sync::{AtomicBool, Condvar, Mutex, MutexGuard};
+
+/// How often a stop repeats its nudge to the threads that are still running.
+const NUDGE_EVERY: Duration = Duration::from_micros(200);
 
 pub(crate) struct Safepoints<T> {
     /// A copy of `State::stopping` that is cheap to poll.
@@ -24,6 +29,17 @@ struct State<T> {
     /// The state of each parked thread, by ticket.
     parked: Vec<Option<T>>,
     stops: u64,
+    /// The last thread to stop running while a stop waited.
+    slowest: Option<Thread>,
+}
+
+impl<T> State<T> {
+    fn stop_running(&mut self) {
+        self.running -= 1;
+        if self.stopping {
+            self.slowest = Some(thread::current());
+        }
+    }
 }
 
 /// A parked thread's claim to its state.
@@ -34,8 +50,19 @@ pub(crate) struct Ticket {
 
 impl<T> Default for Safepoints<T> {
     fn default() -> Self {
-        let state = State { stopping: false, running: 0, waiting: 0, parked: Vec::new(), stops: 0 };
-        Safepoints { requested: false.into(), state: Mutex::new(state), changed: Condvar::new() }
+        let state = State {
+            stopping: false,
+            running: 0,
+            waiting: 0,
+            parked: Vec::new(),
+            stops: 0,
+            slowest: None,
+        };
+        Safepoints {
+            requested: AtomicBool::new(false),
+            state: Mutex::new(state),
+            changed: Condvar::new(),
+        }
     }
 }
 
@@ -63,7 +90,7 @@ impl<T> Safepoints<T> {
 
     /// Stops a thread running for good.
     pub(crate) fn leave(&self) {
-        self.state.lock().running -= 1;
+        self.state.lock().stop_running();
         self.changed.notify_all();
     }
 
@@ -75,7 +102,7 @@ impl<T> Safepoints<T> {
             state.parked.len() - 1
         });
         state.parked[place] = Some(value);
-        state.running -= 1;
+        state.stop_running();
         self.changed.notify_all();
         Ticket { place, stops: state.stops }
     }
@@ -88,7 +115,8 @@ impl<T> Safepoints<T> {
     }
 
     /// Stops every other thread. `None` if another is stopping the world: the caller must park.
-    pub(crate) fn stop(&self) -> Option<Stopped<'_, T>> {
+    /// `nudge` hurries the others to a safepoint, and may be missed.
+    pub(crate) fn stop(&self, nudge: impl Fn()) -> Option<Stopped<'_, T>> {
         let mut state = self.state.lock();
         self.changed.wait_while(&mut state, |state| state.waiting > 0 && !state.stopping);
         if state.stopping {
@@ -96,8 +124,12 @@ impl<T> Safepoints<T> {
         }
         state.stopping = true;
         self.requested.store(true, Relaxed);
-        self.changed.wait_while(&mut state, |state| state.running > 1);
-        Some(Stopped { safepoints: self, parked: std::mem::take(&mut state.parked) })
+        while state.running > 1 {
+            nudge();
+            self.changed.wait_for(&mut state, NUDGE_EVERY);
+        }
+        let (parked, slowest) = (std::mem::take(&mut state.parked), state.slowest.take());
+        Some(Stopped { safepoints: self, parked, slowest })
     }
 }
 
@@ -105,6 +137,8 @@ impl<T> Safepoints<T> {
 pub(crate) struct Stopped<'a, T> {
     safepoints: &'a Safepoints<T>,
     parked: Vec<Option<T>>,
+    /// The thread that was waited for longest, if any was.
+    pub(crate) slowest: Option<Thread>,
 }
 
 impl<T> Stopped<'_, T> {

@@ -1,5 +1,6 @@
-//! How large the heap is.
+//! How large the heap and its nursery are.
 
+use gclab_heap::policy::{Feedback, HeapPolicy, NurseryPolicy};
 use gclab_heap::{Collector, Words};
 use sysinfo::{MemoryRefreshKind, System};
 
@@ -7,8 +8,6 @@ use crate::ByteSize;
 
 /// A growing heap starts at 32 MiB, and never shrinks below that.
 const SMALLEST: Words = Words(8 << 20);
-/// After a full collection it has room for this many times the live data.
-const ROOM_FACTOR: u32 = 3;
 
 /// The memory of the machine, or of the container if that is less, where the system tells.
 pub(super) fn machine_memory() -> Option<ByteSize> {
@@ -18,41 +17,82 @@ pub(super) fn machine_memory() -> Option<ByteSize> {
     Some(ByteSize(system.total_memory().min(container))).filter(|&size| size > ByteSize::ZERO)
 }
 
-/// The heap's capacity, and the bounds that it moves between. They are equal in a fixed heap.
-#[derive(Debug)]
+/// The sizes of the heap and of its nursery, and the policies that choose them.
 pub(super) struct Sizing {
     capacity: Words,
+    /// The bounds that the capacity moves between. They are equal in a fixed heap.
     least: Words,
     limit: Words,
+    heap_policy: Box<dyn HeapPolicy>,
+    nursery_policy: Box<dyn NurseryPolicy>,
+    /// What mutators may still be given before a young collection, if there is a bound.
+    nursery_left: Option<Words>,
+}
+
+/// The capacity that a heap starts with.
+pub(super) fn initial_capacity(limit: Words, fixed: bool) -> Words {
+    if fixed { limit } else { limit.min(SMALLEST) }
 }
 
 impl Sizing {
-    pub(super) fn new(limit: Words, fixed: bool) -> Sizing {
-        let least = if fixed { limit } else { limit.min(SMALLEST) };
-        Sizing { capacity: least, least, limit }
+    pub(super) fn new(
+        capacity: Words,
+        limit: Words,
+        heap_policy: Box<dyn HeapPolicy>,
+        nursery_policy: Box<dyn NurseryPolicy>,
+    ) -> Sizing {
+        let mut sizing = Sizing {
+            capacity,
+            least: capacity,
+            limit,
+            heap_policy,
+            nursery_policy,
+            nursery_left: None,
+        };
+        sizing.start_nursery(None);
+        sizing
     }
 
     pub(super) fn capacity(&self) -> Words {
         self.capacity
     }
 
-    /// Follows what a full collection left `live`. It shrinks only when the heap is twice too
-    /// large, so that a steady program does not resize at every collection.
-    pub(super) fn follow(&mut self, live: Words, collector: &dyn Collector) -> Option<Words> {
-        let room = (live.min(self.limit) * ROOM_FACTOR).min(self.limit);
+    /// How much more mutators may be given, unless the nursery is full.
+    pub(super) fn nursery_left(&self) -> Option<Words> {
+        Some(self.nursery_left.unwrap_or(self.limit)).filter(|&left| left > Words::ZERO)
+    }
+
+    pub(super) fn handed_out(&mut self, size: Words) {
+        self.nursery_left = self.nursery_left.map(|left| left.saturating_sub(size));
+    }
+
+    fn start_nursery(&mut self, last: Option<&Feedback>) {
+        self.nursery_left =
+            self.nursery_policy.nursery(last).map(|size| Words::within(size).max(Words(1)));
+    }
+
+    /// Tells the policies of a collection. Gives the capacity to change to, if any.
+    pub(super) fn follow(&mut self, last: &Feedback, collector: &dyn Collector) -> Option<Words> {
+        self.start_nursery(Some(last));
+        let room = self.heap_policy.room(last).filter(|_| last.full)?;
+        // A sixteenth to spare covers what a collector holds back for its copy buffers.
+        let room =
+            Words::within(room.max(last.used + ByteSize(last.used.bytes() / 16))).min(self.limit);
         let wanted = collector.footprint(room).clamp(self.least, self.limit);
-        (wanted > self.capacity || wanted <= self.capacity / 2).then(|| self.set(wanted))
+        // The heap may have outgrown the policy's wish for the sake of one large object.
+        (wanted > self.capacity || wanted < self.capacity - self.capacity / 4).then_some(wanted)
     }
 
-    /// Grows because an allocation of `size` failed, unless the heap is at its limit or could never
-    /// hold that much.
-    pub(super) fn grow(&mut self, size: Words) -> Option<Words> {
+    /// Changes the capacity. Tells whether objects kept it well above what was wanted.
+    pub(super) fn resize(&mut self, wanted: Words, collector: &mut dyn Collector) -> bool {
+        self.capacity = collector.resize(wanted).clamp(wanted, self.limit);
+        self.capacity > wanted + wanted / 2
+    }
+
+    /// The capacity to grow to because an allocation of `size` failed, unless the heap is at its
+    /// limit or could never hold that much.
+    pub(super) fn larger(&self, size: Words) -> Option<Words> {
         (self.capacity < self.limit && size < self.limit)
-            .then(|| self.set((self.capacity + size.max(self.capacity / 2)).min(self.limit)))
-    }
-
-    fn set(&mut self, capacity: Words) -> Words {
-        self.capacity = capacity;
-        capacity
+            .then(|| (self.capacity + size.max(self.capacity / 2)).min(self.limit))
     }
 }

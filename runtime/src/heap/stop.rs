@@ -2,27 +2,30 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::thread::Thread;
 use std::time::{Duration, Instant};
 
 use bumpalo::collections::CollectIn;
 use cpu_time::ThreadTime;
-use gclab_heap::verify::VerifyError;
+use gclab_heap::policy::Feedback;
 use gclab_heap::{
-    Collector, Demand, LogEntry, Outcome, Pause, Placement, Reach, RootKind, RootRange, RootSlot,
-    Words,
+    Demand, Harvest, Kind, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootKind,
+    RootRange, RootSlot, Words,
 };
-use gclab_timing::PhaseTimes;
+use gclab_timing::{PhaseTimes, SlowestThread};
 use parking_lot::MutexGuard;
 
+use super::verification::Verification;
 use super::{Core, Shared};
 use crate::mutator::StackState;
-use crate::{Collection, OutOfMemory, Shortage};
+use crate::{ByteSize, Collection, OutOfMemory, Shortage, weak};
 
 /// Why collections happen, as the log and the dump put it.
 pub(crate) mod cause {
     pub(crate) const ALLOCATION_FAILURE: &str = "Allocation Failure";
     pub(crate) const EVACUATION_FAILURE: &str = "Evacuation Failure";
     pub(crate) const LAST_RESORT: &str = "Last Resort";
+    pub(crate) const SHRINKING: &str = "Shrinking";
     pub(crate) const EXPLICIT: &str = "Explicit";
     pub(crate) const STRESS: &str = "Stress";
 }
@@ -38,7 +41,7 @@ pub(crate) struct Handover {
 impl Handover {
     fn root_ranges(&self) -> impl Iterator<Item = RootRange<'_>> {
         let local = RootRange { kind: RootKind::Local, slots: &self.roots, settled: 0 };
-        [local, self.stack.root_range()].into_iter().filter(|range| !range.slots.is_empty())
+        [local, self.stack.root_range()].into_iter()
     }
 }
 
@@ -51,6 +54,10 @@ pub(crate) struct Stop<'a> {
     paused_since: Instant,
     /// How much of that pause went on stopping the mutators.
     time_to_safepoint: Duration,
+    /// The thread that took that long.
+    slowest: Option<Thread>,
+    /// Whether objects kept the heap from shrinking after the last collection.
+    too_large: bool,
     collections: Vec<Collection>,
 }
 
@@ -59,6 +66,7 @@ impl<'a> Stop<'a> {
     pub(crate) fn new(
         heap: &'a Shared,
         stopping: Range<Instant>,
+        slowest: Option<Thread>,
         mutators: impl Iterator<Item = &'a mut Handover>,
     ) -> Stop<'a> {
         Stop {
@@ -67,6 +75,8 @@ impl<'a> Stop<'a> {
             heap,
             core: heap.core.lock(),
             mutators: mutators.collect(),
+            slowest,
+            too_large: false,
             collections: Vec::new(),
         }
     }
@@ -77,8 +87,9 @@ impl<'a> Stop<'a> {
         size: Words,
         mut allocate: impl FnMut(&mut Core) -> Option<Placement>,
     ) -> Result<Placement, OutOfMemory> {
-        let mut outcome = self.collect(cause::ALLOCATION_FAILURE, Demand::Any);
-        let mut demanded = Demand::Any;
+        let mut demanded =
+            if self.core.sizing.nursery_left().is_none() { Demand::Young } else { Demand::Any };
+        let mut outcome = self.collect(cause::ALLOCATION_FAILURE, demanded);
         loop {
             if let Some(placement) = allocate(&mut self.core) {
                 return Ok(placement);
@@ -86,9 +97,10 @@ impl<'a> Stop<'a> {
             if outcome.reach == Reach::Young && demanded < Demand::Full {
                 demanded = Demand::Full;
                 outcome = self.collect(cause::ALLOCATION_FAILURE, demanded);
-            } else if let Some(capacity) = self.core.sizing.grow(size) {
-                self.core.collector.resize(capacity);
-                self.heap.ledger.lock().capacity = capacity;
+            } else if let Some(capacity) = self.core.sizing.larger(size) {
+                let Core { sizing, collector, .. } = &mut *self.core;
+                sizing.resize(capacity, &mut **collector);
+                self.heap.ledger.lock().capacity = sizing.capacity();
             } else if outcome.reach < Reach::Exhaustive && demanded < Demand::LastResort {
                 demanded = Demand::LastResort;
                 outcome = self.collect(cause::LAST_RESORT, demanded);
@@ -103,69 +115,34 @@ impl<'a> Stop<'a> {
     /// Collects, and leaves a heap that the mutators can go on with.
     pub(crate) fn collect(&mut self, cause: &'static str, demand: Demand) -> Outcome {
         let outcome = self.collect_once(cause, demand);
-        if outcome.reach == Reach::Interrupted {
-            return self.collect_once(cause::EVACUATION_FAILURE, Demand::LastResort);
+        match outcome.reach {
+            Reach::Interrupted => self.collect_once(cause::EVACUATION_FAILURE, Demand::LastResort),
+            Reach::Full if self.too_large => {
+                self.collect_once(cause::SHRINKING, Demand::LastResort)
+            }
+            _ => outcome,
         }
-        outcome
     }
 
     fn collect_once(&mut self, cause: &'static str, demand: Demand) -> Outcome {
-        let (heap, core) = (self.heap, &mut *self.core);
-        core.assert_whole();
-        core.broken = true;
-        core.scratch.reset();
-        let id = core.next_id;
-        core.next_id += 1;
-        let mut verification = Verification { id, ..Verification::default() };
+        self.core.assert_whole();
+        self.core.broken = true;
+        let id = self.core.next_id;
+        self.core.next_id += 1;
         let cpu_start = ThreadTime::now();
+        let (objects_before, before) = self.heap.ledger.lock().occupancy();
 
-        for mutator in &mut self.mutators {
-            take_log(&mut core.log, &mut mutator.log);
-        }
-        let ranges = self.mutators.iter().flat_map(|mutator| mutator.root_ranges());
-        let roots: &[RootRange] =
-            ranges.collect_in::<bumpalo::collections::Vec<_>>(&core.scratch).into_bump_slice();
-        let (objects_before, before) = heap.ledger.lock().occupancy();
-        let graph = core.verifier.as_ref().map(|verifier| {
-            verification.check("before", || {
-                verifier.before(&core.scratch, roots, &core.log, &*core.collector)
-            })
-        });
-
-        // The pause is told as if verification took no time.
-        let start = self.paused_since + verification.time;
-        let kind = core.collector.plan(demand, Words::within(before));
-        let frame =
-            heap.declared.frame(kind).expect("a collector declares its kinds of collection");
-        let times = PhaseTimes::new(Arc::clone(&frame.tree), heap.workers.count(), start);
-        let prologue = start.elapsed().max(self.time_to_safepoint);
-        times.record_serial(frame.prologue, prologue);
-        times.record_serial(frame.time_to_safepoint, self.time_to_safepoint);
-        times.record_serial(frame.prepare_tlabs, prologue - self.time_to_safepoint);
-
-        let (memory, workers) = (&heap.memory, &heap.workers);
-        let outcome = core.collector.collect(&Pause {
-            kind,
-            memory,
-            roots,
-            log: &core.log,
-            workers,
-            times: &times,
-        });
-        core.log.clear();
-        if outcome.reach >= Reach::Full
-            && let Some(capacity) = core.sizing.follow(outcome.retained.words, &*core.collector)
-        {
-            let _timer = times.time(frame.resize);
-            core.collector.resize(capacity);
-        }
-        let left_out = verification.time;
-        if let (Some(verifier), Some(graph)) = (&mut core.verifier, graph) {
-            verification.check("after", || {
-                verifier.after(&core.scratch, graph, roots, &*core.collector, &outcome)
-            });
-        }
-        settle_stacks(&mut self.mutators, &*core.collector);
+        let mut verification = Verification::of(id);
+        let (outcome, kind, times) = self.run_collector(demand, before, &mut verification);
+        let frame = self.heap.declared.frame(kind).expect("the collector has just run with it");
+        self.harvest(id);
+        self.resize(
+            &outcome,
+            self.paused_since.elapsed().saturating_sub(verification.time),
+            &times,
+            frame,
+        );
+        let (core, heap) = (&mut *self.core, self.heap);
         let created = {
             let mut ledger = heap.ledger.lock();
             ledger.collected(outcome.retained);
@@ -173,16 +150,21 @@ impl<'a> Stop<'a> {
             ledger.created
         };
 
-        let helper_cpu = workers.helper_cpu_time();
+        let helper_cpu = heap.workers.helper_cpu_time();
         let cpu = cpu_start.elapsed().saturating_sub(verification.cpu)
             + (helper_cpu - std::mem::replace(&mut core.helper_cpu, helper_cpu));
         let end = Instant::now();
-        let pause = (end - start).saturating_sub(verification.time - left_out);
+        let pause = (end - self.paused_since).saturating_sub(verification.time);
         if core.verifier.is_some()
             && let Err(error) = times.verify(pause)
         {
             panic!("the phases of GC({id}) do not add up: {error}");
         }
+        let slowest_thread = self.slowest.take().map(|thread| SlowestThread {
+            name: thread.name().map_or_else(|| format!("{:?}", thread.id()), String::from),
+            time_to_safepoint: self.time_to_safepoint,
+            phase: frame.time_to_safepoint,
+        });
         self.collections.push(Collection {
             id,
             cause,
@@ -197,11 +179,99 @@ impl<'a> Stop<'a> {
             objects_after: outcome.retained.objects.into(),
             survived: outcome.survived.size(),
             promoted: outcome.promoted.size(),
+            slowest_thread,
             phases: times,
         });
         (self.paused_since, self.time_to_safepoint) = (end, Duration::ZERO);
-        core.broken = false;
+        (core.resumed, core.broken) = (end, false);
         outcome
+    }
+
+    /// Gathers the roots and the log, and runs the collector between the verifier's two checks.
+    fn run_collector(
+        &mut self,
+        demand: Demand,
+        used: ByteSize,
+        verification: &mut Verification,
+    ) -> (Outcome, Kind, PhaseTimes) {
+        let Core { collector, verifier, scratch, log, .. } = &mut *self.core;
+        let Shared { memory, workers, weak, declared, shared_slots, .. } = self.heap;
+        scratch.reset();
+        for mutator in &mut self.mutators {
+            take_log(log, &mut mutator.log);
+        }
+        let shared = shared_slots.lock().copy_out();
+        let ranges = self.mutators.iter().flat_map(|mutator| mutator.root_ranges());
+        let ranges =
+            ranges.chain([RootRange { kind: RootKind::Shared, slots: &shared, settled: 0 }]);
+        let ranges = ranges.filter(|range| !range.slots.is_empty());
+        let roots: &[RootRange] =
+            ranges.collect_in::<bumpalo::collections::Vec<_>>(scratch).into_bump_slice();
+        let graph = verifier.as_ref().map(|verifier| {
+            verification.check("before", || verifier.before(scratch, roots, log, &**collector))
+        });
+
+        // The pause is told as if verification took no time.
+        let start = self.paused_since + verification.time;
+        let kind = collector.plan(demand, Words::within(used));
+        let frame =
+            declared.frame(kind).expect("a collector plans only the kinds that it declared");
+        let times = PhaseTimes::new(Arc::clone(&frame.tree), workers.count(), start);
+        let prologue = start.elapsed().max(self.time_to_safepoint);
+        times.record_serial(frame.prologue, prologue);
+        times.record_serial(frame.time_to_safepoint, self.time_to_safepoint);
+        times.record_serial(frame.prepare_tlabs, prologue - self.time_to_safepoint);
+
+        let outcome =
+            collector.collect(&Pause { kind, memory, roots, log, weak, workers, times: &times });
+        log.clear();
+        shared_slots.lock().copy_in(&shared);
+        if let (Some(verifier), Some(graph)) = (verifier, graph) {
+            verification
+                .check("after", || verifier.after(scratch, graph, roots, &**collector, &outcome));
+        }
+        (outcome, kind, times)
+    }
+
+    /// Queues what the collection kept for finalization, and notes what young ones can now skip.
+    fn harvest(&mut self, id: u64) {
+        let Core { collector, dead_values, .. } = &mut *self.core;
+        let is_young = |object| collector.is_young(object);
+        let Some(Harvest { finalizable, mut owned }) =
+            self.heap.weak.finish(&self.heap.memory, is_young)
+        else {
+            panic!(
+                "GC({id}) did not process the weak tables, though the collector supports weak references"
+            );
+        };
+        dead_values.append(&mut owned);
+        let shared_slots = &mut *self.heap.shared_slots.lock();
+        finalizable.iter().for_each(|(object, queue)| weak::enqueue(*object, queue, shared_slots));
+        self.mutators.iter_mut().for_each(|mutator| mutator.stack.settle(is_young));
+    }
+
+    fn resize(
+        &mut self,
+        outcome: &Outcome,
+        pause: Duration,
+        times: &PhaseTimes,
+        frame: &KindFrame,
+    ) {
+        let Core { collector, sizing, resumed, .. } = &mut *self.core;
+        let feedback = Feedback {
+            full: outcome.reach >= Reach::Full,
+            pause,
+            mutator_time: self.paused_since.saturating_duration_since(*resumed),
+            allocated: self.heap.ledger.lock().newly_allocated(),
+            survived: outcome.survived.size(),
+            promoted: outcome.promoted.size(),
+            used: outcome.retained.words.size(),
+            capacity: sizing.capacity().size(),
+        };
+        self.too_large = sizing.follow(&feedback, &**collector).is_some_and(|capacity| {
+            let _timer = times.time(frame.resize);
+            sizing.resize(capacity, &mut **collector)
+        });
     }
 
     /// Adds the collections to the heap's figures, and gives them.
@@ -217,30 +287,4 @@ fn take_log(all: &mut Vec<LogEntry>, log: &mut Vec<LogEntry>) {
         std::mem::swap(all, log);
     }
     all.append(log);
-}
-
-fn settle_stacks(mutators: &mut [&mut Handover], collector: &dyn Collector) {
-    for mutator in mutators {
-        mutator.stack.settle(|object| collector.is_young(object));
-    }
-}
-
-/// The time that one collection's checks have taken.
-#[derive(Default)]
-struct Verification {
-    id: u64,
-    time: Duration,
-    cpu: Duration,
-}
-
-impl Verification {
-    fn check<T>(&mut self, when: &str, check: impl FnOnce() -> Result<T, VerifyError>) -> T {
-        let (start, cpu_start) = (Instant::now(), ThreadTime::now());
-        let checked = check().unwrap_or_else(|error| {
-            panic!("heap verification failed {when} GC({}): {error}", self.id)
-        });
-        self.cpu += cpu_start.elapsed();
-        self.time += start.elapsed();
-        checked
-    }
 }

@@ -85,7 +85,10 @@ impl Mutator {
             let collected = self.stop_the_world(|stop, local| {
                 stop.make_room(size, |core| local.replenish(size, core))
             });
-            if let Some(result) = collected {
+            // But a collection while dead values are dropped takes that room back.
+            if let Some(result) = collected
+                && !self.drop_dead_values()
+            {
                 return result;
             }
         }

@@ -17,7 +17,7 @@ use gclab_heap::Window;
 use super::odometer::Fresh;
 use super::root_table::RootTable;
 use super::{Local, Mutator, Odometer};
-use crate::{AlreadyAttached, Heap};
+use crate::{AttachError, Heap, Unsupported};
 
 /// Only ever shared: all that changes is in cells. It has cache lines of its own.
 #[repr(C, align(128))]
@@ -43,12 +43,15 @@ struct Block {
 pub struct Attachment(NonNull<Block>);
 
 impl Attachment {
-    pub(crate) fn new(heap: Heap) -> Result<Attachment, AlreadyAttached> {
+    pub(crate) fn new(
+        heap: Heap,
+        company: Result<(), Unsupported>,
+    ) -> Result<Attachment, AttachError> {
         let local = ManuallyDrop::new(Local::new(heap.clone()));
         let block = NonNull::from(Box::leak(Box::new(Block { roots: RootTable::new(), local })));
         // SAFETY: the block has just been made, and is only ever shared.
         let odometer = OdometerView(NonNull::from(&unsafe { block.as_ref() }.local.odometer));
-        let attached = heap.shared.ledger.lock().attach(odometer);
+        let attached = heap.shared.ledger.lock().attach(odometer, company);
         if let Err(error) = attached {
             // SAFETY: the ledger has dropped its view, and no mutator was made.
             unsafe { retire(block) };

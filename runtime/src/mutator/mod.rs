@@ -6,6 +6,7 @@ mod buffers;
 mod odometer;
 mod root;
 mod root_table;
+mod shared_root;
 mod stack;
 
 use std::cell::{Cell, RefCell, UnsafeCell};
@@ -21,6 +22,7 @@ pub(crate) use self::attachment::OdometerView;
 use self::buffers::Buffers;
 pub(crate) use self::odometer::{Mileage, Odometer};
 pub use self::root::Root;
+pub use self::shared_root::SharedRoot;
 pub(crate) use self::stack::StackState;
 pub use self::stack::{Stack, StackSlot};
 use crate::Heap;
@@ -106,6 +108,7 @@ impl Mutator {
 
     fn collect_for(&mut self, cause: &'static str, demand: Demand) {
         while self.stop_the_world(|stop, _| stop.collect(cause, demand)).is_none() {}
+        self.drop_dead_values();
     }
 
     /// Lets another thread's collection go ahead, if one is waiting. Allocation does this too, so
@@ -126,6 +129,18 @@ impl Mutator {
     /// }
     /// ```
     pub fn blocking<R>(&mut self, wait: impl FnOnce() -> R + Send) -> R {
+        self.parked(wait).0
+    }
+
+    /// Drops the Rust values of the objects that collections have found dead. Their destructors may
+    /// wait for other threads, so this one parks. Tells whether there was a collection meanwhile.
+    fn drop_dead_values(&mut self) -> bool {
+        let values = std::mem::take(&mut self.heap().shared.core.lock().dead_values);
+        !values.is_empty() && self.parked(|| drop(values)).1
+    }
+
+    /// Also tells whether there was a collection meanwhile.
+    fn parked<R>(&mut self, wait: impl FnOnce() -> R + Send) -> (R, bool) {
         let safepoints = &self.heap().shared.safepoints;
         let ticket = safepoints.park(self.hand_over());
         let result = panic::catch_unwind(AssertUnwindSafe(wait));
@@ -134,7 +149,7 @@ impl Mutator {
             self.local().give_up_memory();
         }
         self.take_back(handover);
-        result.unwrap_or_else(|payload| panic::resume_unwind(payload))
+        (result.unwrap_or_else(|payload| panic::resume_unwind(payload)), collected)
     }
 
     /// Runs `work` with every mutator stopped and no memory in their hands. Gives `None` if another
@@ -142,7 +157,9 @@ impl Mutator {
     fn stop_the_world<R>(&mut self, work: impl FnOnce(&mut Stop, &Local) -> R) -> Option<R> {
         let requested = Instant::now();
         let heap = self.heap().clone();
-        let Some(mut stopped) = heap.shared.safepoints.stop() else {
+        let Some(mut stopped) =
+            heap.shared.safepoints.stop(|| heap.shared.ledger.lock().trap_all())
+        else {
             self.blocking(|| ());
             return None;
         };
@@ -150,8 +167,9 @@ impl Mutator {
         self.local().give_up_memory();
         let mut own = self.hand_over();
         let result = panic::catch_unwind(AssertUnwindSafe(|| {
+            let slowest = stopped.slowest.take();
             let mutators = stopped.parked().chain([&mut own]);
-            let mut stop = Stop::new(&heap.shared, requested..stopped_at, mutators);
+            let mut stop = Stop::new(&heap.shared, requested..stopped_at, slowest, mutators);
             (work(&mut stop, self.local()), stop.finish())
         }));
         self.take_back(own);

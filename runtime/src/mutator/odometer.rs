@@ -33,7 +33,7 @@ impl Add for Mileage {
 #[derive(Clone, Copy)]
 pub(crate) struct Fresh(pub(super) *mut AtomicU32);
 
-/// Only its mutator writes it, with plain stores, and any thread can read exact totals from it.
+/// But for [`trap`](Odometer::trap), only its mutator writes it, with plain stores, and any thread can read exact totals from it.
 ///
 /// The cursor is never past `end`, and they and `limit` are null or in one run of the heap.
 #[derive(Debug, Default)]
@@ -84,6 +84,11 @@ impl Odometer {
         self.change(old.wrapping_sub(words.start.addr() as u64), words.start);
         self.end.store(words.end.addr(), Relaxed);
         self.limit.store(if fast { words.end.addr() } else { 0 }, Relaxed);
+    }
+
+    /// Sends the mutator's next allocation to the slow path, unless it is just changing runs.
+    pub(crate) fn trap(&self) {
+        self.limit.store(0, Relaxed);
     }
 
     /// Counts an object that was put somewhere else than at the cursor.

@@ -4,10 +4,12 @@ use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use gclab_heap::{FieldKind, Header, Layout, Slot, TypeInfo, Words, fill_four, load_byte, store_byte};
+use gclab_heap::{
+    FieldKind, Header, Layout, Slot, TypeInfo, Words, fill_four, load_byte, store_byte,
+};
 
 use super::Bits;
-use crate::{Any, Field, Gc, Mutator, Object, OutOfMemory, Store};
+use crate::{Any, Exchange, Field, Gc, Mutator, Object, OutOfMemory, Store};
 
 /// An array of up to this size is filled as if it had this size, when the words after it are free.
 /// A few stores too many cost less than a loop whose length the processor cannot predict.
@@ -233,6 +235,30 @@ impl<'m, E: Element> Gc<'m, Array<E>> {
             return store_byte(&self.element(index)[0], index, value.0 as u8);
         }
         self.write::<E>(Header::ARRAY_PREFIX + Words(index as u32), self.element(index), value);
+    }
+
+    /// Atomically replaces the element at `index` with `new` if it is `current`. If not, gives it.
+    ///
+    /// # Panics
+    /// If `index` is not below the length.
+    #[inline]
+    #[track_caller]
+    pub fn compare_exchange(
+        self,
+        index: usize,
+        current: impl Exchange<E>,
+        new: impl Exchange<E>,
+    ) -> Result<(), E::Get<'m>> {
+        if index >= self.len() {
+            out_of_bounds(index, self.len());
+        }
+        let offset = Header::ARRAY_PREFIX + Words(index as u32);
+        self.exchange::<E>(
+            offset,
+            &self.element(index)[0],
+            current.encode(self.m),
+            new.encode(self.m),
+        )
     }
 
     /// The elements in order.

@@ -26,7 +26,7 @@ impl From<Slot> for Bits {
 ///
 /// | Field | Reads as | Can be given |
 /// |---|---|---|
-/// | `T`, an [`Object`] | `Gc<T>` | `Gc<T>`, `&Root<T>` |
+/// | `T`, an [`Object`] | `Gc<T>` | `Gc<T>`, `&Root<T>`, `&SharedRoot<T>` |
 /// | `Option<T>` | `Option<Gc<T>>` | those, `Option<Gc<T>>`, `&Root<Option<T>>`, [`Nil`](crate::Nil) |
 /// | [`Any`] | [`Value`](crate::Value) | any of those, `Value`, `&Root<Any>`, [`Int`](crate::Int), [`Constant`](crate::Constant), [`StackSlot`](crate::StackSlot) |
 /// | `bool`, `u8`, `i32`, `u32`, `f32`, `i64`, `u64`, `f64` | itself | itself |
@@ -55,6 +55,18 @@ pub trait Store<F: Field> {
     #[doc(hidden)]
     fn encode(self, m: &Mutator) -> Bits;
 }
+
+/// A [`Store`] for a field that can be compared and exchanged atomically: any [`Traced`] field,
+/// `i32` or `u32`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be exchanged atomically in a field of type `{F}`",
+    note = "only references, `Any`, `i32` and `u32` can be"
+)]
+pub trait Exchange<F: Field>: Store<F> {}
+
+impl<F: Traced, S: Store<F>> Exchange<F> for S {}
+impl Exchange<i32> for i32 {}
+impl Exchange<u32> for u32 {}
 
 /// Whatever a field of this type holds, one of type `F` can hold too.
 #[diagnostic::on_unimplemented(message = "a `{Self}` cannot be stored in a field of type `{F}`")]

@@ -3,12 +3,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use gclab_heap::{Address, FieldKind, Header, Slot, TypeInfo, Window, Words};
 
 use super::Bits;
-use crate::{Any, Field, Mutator, Root, Value};
+use crate::{Any, Field, Mutator, Root, SharedRoot, Value};
 
 /// A type of heap object: a [`record!`](crate::record) or an [`Array`](crate::Array).
 pub trait Object: 'static {
@@ -40,7 +40,7 @@ impl<'m, T: Object> Gc<'m, T> {
     }
 
     #[inline(always)]
-    pub(super) fn address(self) -> Address {
+    pub(crate) fn address(self) -> Address {
         self.m.memory().address_of(&self.words[0])
     }
 
@@ -48,6 +48,11 @@ impl<'m, T: Object> Gc<'m, T> {
     #[inline(always)]
     pub fn root(self) -> Root<T> {
         self.m.root(self)
+    }
+
+    /// Keeps the object where other threads can reach it, until the root's last clone is dropped.
+    pub fn shared_root(self) -> SharedRoot<T> {
+        self.m.shared_root(self)
     }
 
     /// The mutator that this borrows. A new object holds the only borrow, so this is how to read
@@ -87,6 +92,30 @@ impl<'m, T: Object> Gc<'m, T> {
             self.m.before_store(self.words, offset, value.slot());
         }
         words[0].store(value.slot().0, Release);
+    }
+
+    /// The same, atomically and only if the field holds `current`. If not, gives what it holds.
+    #[inline]
+    pub(super) fn exchange<F: Field>(
+        self,
+        offset: Words,
+        word: &AtomicU32,
+        current: Bits,
+        new: Bits,
+    ) -> Result<(), F::Get<'m>> {
+        let actual = |word| F::decode(self.m, Slot(word).into());
+        if F::KIND == FieldKind::Slot && self.m.watch().traps(self.header()) {
+            // Only another thread can make the barrier hear of a store that then does not happen.
+            match word.load(Acquire) {
+                held if held == current.slot().0 => {
+                    self.m.before_store(self.words, offset, new.slot())
+                }
+                held => return Err(actual(held)),
+            }
+        }
+        word.compare_exchange(current.slot().0, new.slot().0, AcqRel, Acquire)
+            .map(drop)
+            .map_err(actual)
     }
 
     #[inline(always)]

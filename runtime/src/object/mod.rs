@@ -8,6 +8,6 @@ mod value;
 
 pub use array::{Array, Bytes, Element};
 pub(crate) use field::{Bits, Fits};
-pub use field::{Field, Store, Traced};
+pub use field::{Exchange, Field, Store, Traced};
 pub use gc::{Gc, Object};
 pub use value::{Any, Constant, Int, Nil, Value};

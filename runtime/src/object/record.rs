@@ -9,12 +9,13 @@ use crate::{Field, Gc, Mutator, Object, OutOfMemory, Store};
 /// For `struct Node { next: Option<Node>, .. }` it makes:
 /// - the type `Node`, which is only ever used as `Gc<Node>`, `Root<Node>` and so on;
 /// - `Node::new(m, next, ..)`, which allocates one and takes every field in order;
-/// - the trait `NodeFields`, which gives `Gc<Node>` the methods `next()` and `set_next(value)`.
+/// - the trait `NodeFields`, which gives `Gc<Node>` the methods `next()`, `set_next(value)` and the
+///   atomic `compare_exchange_next(current, new)`.
 ///   Import it along with `Node` to use them in another module.
 ///
 /// [`Field`] lists the types that a field can have. A record's fields take at most 62 words; a
-/// 64-bit number takes two and any other field one. A field named like a method of [`Gc`] (`root`,
-/// `mutator` or `as_value`) is read with `NodeFields::root(node)`.
+/// 64-bit number takes two and any other field one. A field named like a method of [`Gc`] (`root`
+/// or `mutator`, say) is read with `NodeFields::root(node)`.
 ///
 /// ```
 /// use gclab::{Bytes, Heap, Nil};
@@ -53,6 +54,14 @@ macro_rules! record {
 
             #[doc = concat!("Writes `", stringify!($field), "`.")]
             fn [<set_ $field>](self, value: impl $crate::Store<$type>);
+
+            #[doc = concat!("Atomically writes `", stringify!($field), "` if it holds `current`.")]
+            /// If not, gives what it holds.
+            fn [<compare_exchange_ $field>](
+                self,
+                current: impl $crate::Exchange<$type>,
+                new: impl $crate::Exchange<$type>,
+            ) -> ::core::result::Result<(), <$type as $crate::Field>::Get<'m>>;
         )*}
 
         #[allow(dead_code, unused_imports, non_camel_case_types, reason = "generated")]
@@ -111,6 +120,16 @@ macro_rules! record {
                     let offset = const { __offset(__Index::$field as usize) };
                     $crate::__private::set::<$name, $type>(self, offset, value)
                 }
+
+                #[inline]
+                fn [<compare_exchange_ $field>](
+                    self,
+                    current: impl $crate::Exchange<$type>,
+                    new: impl $crate::Exchange<$type>,
+                ) -> ::core::result::Result<(), <$type as $crate::Field>::Get<'m>> {
+                    let offset = const { __offset(__Index::$field as usize) };
+                    $crate::__private::exchange::<$name, $type>(self, offset, current, new)
+                }
             )*}
         };
     })*};
@@ -139,4 +158,16 @@ pub fn get<T: Object, F: Field>(record: Gc<'_, T>, offset: Words) -> F::Get<'_> 
 #[inline(always)]
 pub fn set<T: Object, F: Field>(record: Gc<T>, offset: Words, value: impl Store<F>) {
     record.write::<F>(offset, &record.words[offset.count()..], value.encode(record.m));
+}
+
+/// Writes a field of one word if it holds `current`.
+#[inline]
+pub fn exchange<'m, T: Object, F: Field>(
+    record: Gc<'m, T>,
+    offset: Words,
+    current: impl Store<F>,
+    new: impl Store<F>,
+) -> Result<(), F::Get<'m>> {
+    let (current, new) = (current.encode(record.m), new.encode(record.m));
+    record.exchange::<F>(offset, &record.words[offset.count()], current, new)
 }

@@ -61,6 +61,11 @@ pub struct Value<'m> {
 }
 
 impl<'m> Value<'m> {
+    #[inline(always)]
+    pub(crate) fn slot(self) -> Slot {
+        self.slot
+    }
+
     /// Whether it is [`Nil`].
     #[inline]
     pub fn is_nil(self) -> bool {

@@ -1,12 +1,12 @@
 //! A small copying collector, with a choice of faults.
 
 use std::cell::Cell;
+use std::mem;
 use std::sync::atomic::Ordering::Relaxed;
-use std::{io, mem};
 
 use gclab_heap::{
-    Access, Address, BumpSpace, Claim, Collector, CollectorSpec, LogEntry, Memory, Object, Outcome,
-    Pause, Request, Setup, Slot, Span, Tally, Watch, Words,
+    Access, Address, Built, BumpSpace, Claim, Collector, CollectorSpec, LogEntry, Memory, Object,
+    Outcome, Pause, Request, Setup, Slot, Span, Tally, Watch, Words,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ thread_local!(static FAULT: Cell<Fault> = const { Cell::new(Fault::None) });
 /// The collector with `fault`, for the next heap that this thread builds.
 pub fn collector(fault: Fault) -> CollectorSpec {
     FAULT.set(fault);
-    CollectorSpec { name: "faulty", summary: "copies, but not always well", build }
+    CollectorSpec::new("faulty", "copies, but not always well", build)
 }
 
 struct Faulty {
@@ -42,8 +42,7 @@ struct Faulty {
     survivors: Span,
 }
 
-fn build(setup: &mut Setup) -> io::Result<Box<dyn Collector>> {
-    setup.kind("Full", "Prepare", |_| ());
+fn build(setup: &mut Setup) -> Built {
     let all = setup.memory().span();
     let (lower, upper) = all.split(all.len() / 2);
     let (from_space, to_space) = (BumpSpace::new(lower), BumpSpace::new(upper));
@@ -119,8 +118,6 @@ impl Collector for Faulty {
         self.survivors = self.from_space.used();
         Outcome::exhaustive(live)
     }
-
-    fn resize(&mut self, _: Words) {}
 
     fn watch(&self) -> Watch {
         if self.fault == Fault::RemembersNothing { Watch::Everything } else { Watch::Nothing }

@@ -1,19 +1,20 @@
 //! A collector that panics on a helper, in the middle of a real parallel trace.
 
-use std::io;
 use std::sync::Barrier;
 use std::thread::{self, ThreadId};
 
 use gclab_heap::{
-    Access, Address, BumpSpace, Collector, CollectorSpec, MarkBitmap, Marker, Outcome, Pause,
-    Request, Setup, Span, Tally, Words,
+    Access, Address, Built, BumpSpace, Collector, CollectorSpec, Feature, MarkBitmap, Marker,
+    Outcome, Pause, Request, Setup, Span, Tally,
 };
 use gclab_trace::{Trace, Visit, Visitor, Vocabulary};
 
 use crate::support::*;
 
-const PANICKING: CollectorSpec =
-    CollectorSpec { name: "panicking", summary: "marks, and frees nothing", build };
+const PANICKING: CollectorSpec = CollectorSpec {
+    features: &[Feature::Threads],
+    ..CollectorSpec::new("panicking", "marks, and frees nothing", build)
+};
 
 struct Panicking {
     space: BumpSpace,
@@ -21,7 +22,7 @@ struct Panicking {
     trace: Trace,
 }
 
-fn build(setup: &mut Setup) -> io::Result<Box<dyn Collector>> {
+fn build(setup: &mut Setup) -> Built {
     Ok(Box::new(Panicking {
         space: BumpSpace::new(setup.memory().span()),
         marks: MarkBitmap::new(setup)?,
@@ -40,8 +41,6 @@ impl Collector for Panicking {
         let visitor = || OnlyOn { thread, marker: self.marks.marker(pause.memory) };
         Outcome::exhaustive(self.trace.run(pause, visitor).tally)
     }
-
-    fn resize(&mut self, _: Words) {}
 }
 
 struct OnlyOn<'a> {
@@ -57,6 +56,10 @@ impl Visitor for OnlyOn<'_> {
     fn visit(&mut self, object: Address, access: Access) -> Visit {
         assert!(thread::current().id() == self.thread, "a helper's fault");
         self.marker.mark(object, access).map_or(Visit::done(object), Visit::scan)
+    }
+
+    fn survivor(&self, object: Address) -> Option<Address> {
+        self.marker.survivor(object)
     }
 
     fn finish(&mut self, access: Access) -> Tally {

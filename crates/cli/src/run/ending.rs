@@ -7,7 +7,7 @@ use crate::failure::Failure;
 use crate::panics;
 
 /// The usual size of a main thread's stack. Other threads get less unless they ask.
-const STACK_BYTES: usize = 8 << 20;
+pub(super) const STACK_BYTES: usize = 8 << 20;
 
 /// A line to the main thread. The first result that is sent down it is the command's.
 #[derive(Clone)]

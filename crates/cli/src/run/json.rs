@@ -1,5 +1,6 @@
 //! `--json`: one line for each run.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use gclab::{ByteSize, Snapshot};
@@ -21,6 +22,8 @@ struct Line<'a> {
     size: u32,
     seed: u64,
     workers: usize,
+    threads: usize,
+    options: BTreeMap<&'a str, &'a str>,
     heap: Option<ByteSize>,
     verify: bool,
     stress: Option<u64>,
@@ -44,6 +47,8 @@ pub(super) fn write(output: &mut Output, report: &RunReport) -> Result<(), Failu
         size: plan.size,
         seed: plan.seed,
         workers: heap.workers(),
+        threads: plan.threads,
+        options: plan.options.iter().map(|(name, value)| (&**name, &**value)).collect(),
         heap: plan.fixed_heap,
         verify: plan.verify,
         stress: plan.stress,

@@ -13,11 +13,12 @@ mod plan;
 mod report;
 #[cfg(unix)]
 mod signals;
+mod threads;
 mod window;
 
 use std::sync::Arc;
 
-use gclab::{Attachment, Heap};
+use gclab::Heap;
 
 use self::ending::Ending;
 use self::monitor::Monitor;
@@ -33,7 +34,7 @@ pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
     let (ending, wait_for_end) = Ending::new();
     logger::install(args.verbose, ending.clone());
 
-    let monitor = Arc::new(Monitor::new(plan, json, events)?);
+    let monitor = Arc::new(Monitor::new(plan.clone(), json, events)?);
     let heap = {
         let (monitor, ending) = (Arc::clone(&monitor), ending.clone());
         let builder = plan.heap_builder().on_collection(move |heap, collection| {
@@ -62,15 +63,13 @@ pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
 fn repeat_workload(plan: &Plan, heap: &Heap, monitor: &Monitor) -> Result<(), Failure> {
     for repeat in 1..=plan.repeats {
         if repeat > 1 {
-            attach(heap).collect();
+            heap.collect().expect("the last run has detached");
             monitor.begin_repeat(heap, repeat)?;
         }
-        let checksum = plan.workload.run(&mut attach(heap), plan.size, plan.seed);
-        monitor.completed(heap, checksum.map_err(|_| plan.out_of_memory(heap))?)?;
+        let checksum = threads::on_each(plan.threads, heap, |m| {
+            plan.workload.run(m, plan.size, plan.seed).map_err(|_| plan.out_of_memory(heap))
+        })?;
+        monitor.completed(heap, checksum)?;
     }
     Ok(())
-}
-
-fn attach(heap: &Heap) -> Attachment {
-    heap.attach().expect("each mutator is dropped before its thread makes the next")
 }

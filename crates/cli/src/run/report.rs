@@ -33,6 +33,9 @@ impl RunReport<'_> {
             self.heap.collector().name,
             counted(self.heap.workers() as u64, "worker")
         );
+        if self.plan.threads > 1 {
+            title += &format!(" and {} threads", self.plan.threads);
+        }
         if *repeats > 1 {
             title += &format!(", run {} of {repeats}", self.repeat);
         }

@@ -6,7 +6,6 @@ use gclab::Heap;
 use signal_hook::consts::{SIGINT, SIGQUIT, SIGTERM, SIGUSR1};
 use signal_hook::iterator::Signals;
 
-use super::attach;
 use super::ending::Ending;
 use super::monitor::Monitor;
 use super::window::Reset;
@@ -21,7 +20,7 @@ pub(super) fn listen(heap: &Heap, monitor: &Arc<Monitor>, ending: &Ending) -> Re
         for signal in &mut signals {
             match signal {
                 SIGQUIT => monitor.dump(&heap, Reset::Sigquit)?,
-                SIGUSR1 => attach(&heap).collect(),
+                SIGUSR1 => heap.collect().expect("this thread never attaches"),
                 _ => return Err(Failure::Signal(signal)),
             }
         }

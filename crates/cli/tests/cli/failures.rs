@@ -1,11 +1,11 @@
 //! Runs that fail.
 
+use std::env;
 use std::process::{Command, ExitCode};
-use std::{env, io};
 
 use gclab_cli::Catalog;
-use gclab_heap::{BumpSpace, Collector, CollectorSpec, Outcome, Pause, Request, Setup};
-use gclab_heap::{Span, Tally, Words};
+use gclab_heap::{Built, BumpSpace, Collector, CollectorSpec, Outcome, Pause, Request, Setup};
+use gclab_heap::{Span, Tally};
 
 use crate::support::{Scratch, finish, gclab};
 
@@ -34,10 +34,9 @@ struct Forgetful(BumpSpace);
 
 impl Forgetful {
     const SPEC: CollectorSpec =
-        CollectorSpec { name: "forgetful", summary: "frees everything", build: Forgetful::build };
+        CollectorSpec::new("forgetful", "frees everything", Forgetful::build);
 
-    fn build(setup: &mut Setup) -> io::Result<Box<dyn Collector>> {
-        setup.kind("Full", "Prepare", |_| ());
+    fn build(setup: &mut Setup) -> Built {
         Ok(Box::new(Forgetful(BumpSpace::new(setup.memory().span()))))
     }
 }
@@ -51,8 +50,6 @@ impl Collector for Forgetful {
         self.0.clear(pause.memory);
         Outcome::exhaustive(Tally::default())
     }
-
-    fn resize(&mut self, _: Words) {}
 }
 
 /// The command line takes over its process, so this test starts itself again to run it.
@@ -60,7 +57,7 @@ impl Collector for Forgetful {
 fn a_failed_verification_is_a_message_and_not_a_panic() {
     const IS_CHILD: &str = "GCLAB_TEST_IS_CHILD";
     if env::var_os(IS_CHILD).is_some() {
-        let catalog = Catalog { collectors: &[Forgetful::SPEC], ..Catalog::BUNDLED };
+        let catalog = Catalog::bundled().with_collector(Forgetful::SPEC);
         let args = "gclab run splay --collector forgetful --heap 1M --verify --json j";
         assert_eq!(gclab_cli::main(catalog, args.split(' ')), ExitCode::from(1));
         return;

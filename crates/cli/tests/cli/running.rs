@@ -109,3 +109,24 @@ fn rust_log_turns_the_log_on_and_v_overrides_it() {
     assert!(first_log("", "debug").len() > 1);
     assert_eq!(first_log("-v", "gc=off").len(), 1);
 }
+
+#[test]
+fn every_thread_runs_the_whole_workload() {
+    let json = |threads| {
+        let run = gclab(&format!("{SHORT} --threads {threads} --verify --json -")).exits(0);
+        json_lines(&run.stdout).remove(0)
+    };
+    let (one, three) = (json(1), json(3));
+    assert_eq!((&three["checksum"], &three["threads"]), (&one["checksum"], &3.into()));
+    assert_eq!(three["allocated_objects"], 3 * one["allocated_objects"].as_u64().unwrap());
+}
+
+#[test]
+fn an_option_reaches_the_collector_and_the_json() {
+    let run = gclab("run splay --size 20 --collector parallel-young --set nursery=64K --json -");
+    let json = &json_lines(&run.exits(0).stdout)[0];
+    assert_eq!(json["options"]["nursery"], "64K");
+    assert!(
+        json["collections"].as_u64().unwrap() >= json["allocated_bytes"].as_u64().unwrap() >> 16
+    );
+}

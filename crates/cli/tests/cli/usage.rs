@@ -2,7 +2,7 @@
 
 use gclab::collectors;
 
-use crate::support::{gclab, json_lines};
+use crate::support::{Scratch, gclab, json_lines};
 
 #[test]
 fn list_has_a_line_on_each_workload_and_collector_and_marks_the_default() {
@@ -81,4 +81,18 @@ fn heap_sizes_are_in_powers_of_1024() {
         let json = &json_lines(&run.stdout)[0];
         assert_eq!([&json["heap"], &json["limit_bytes"]], [mib << 20; 2], "{text}");
     }
+}
+
+#[test]
+fn a_wrong_option_is_named_before_any_file_is_changed() {
+    let scratch = Scratch::new();
+    std::fs::write(scratch.path("j"), "earlier").unwrap();
+    let run = |options| scratch.run(&format!("run splay --json j {options}")).exits(2);
+    run("--set nursery").says("like nursery=4M");
+    run("--set nursry=4M").says("did you mean 'nursery'?");
+    run("--set nursery=soon").says("invalid value 'soon' for the option 'nursery'");
+    run("--collector parallel-young --set promotion-age=15").says("from 0 to 14");
+    run("--collector semispace --set nursery=4M").says("semispace has no options");
+    assert_eq!(scratch.read("j"), "earlier");
+    assert!(gclab("list").stdout.contains("--set promotion-age=2"));
 }

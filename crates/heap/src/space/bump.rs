@@ -107,9 +107,10 @@ impl<'a> CopyBuffer<'a> {
     pub const WASTE_RATIO: u32 = 32;
     const MAX_REFILL: Words = Words(8 << 10);
 
-    /// An empty buffer, sized so that each of `workers` workers can have a clone.
+    /// An empty buffer, sized so that each of `workers` workers can have a clone, and reference
+    /// processing one more.
     pub fn new(space: &'a BumpSpace, workers: usize) -> CopyBuffer<'a> {
-        let share = space.unused().len() / (2 * CopyBuffer::WASTE_RATIO * workers as u32);
+        let share = space.unused().len() / (2 * CopyBuffer::WASTE_RATIO * (workers as u32 + 1));
         CopyBuffer { space, free: Span::EMPTY, refill: share.min(CopyBuffer::MAX_REFILL) }
     }
 

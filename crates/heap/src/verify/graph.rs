@@ -9,7 +9,10 @@ use bumpalo::collections::Vec as ArenaVec;
 use rustc_hash::FxHashMap;
 
 use super::VerifyError;
-use crate::{Address, Header, Memory, Object, RootKind, RootRange, Slot, Span, TypeInfo, Words};
+use crate::weak::{KEY, VALUE};
+use crate::{
+    Address, Header, Layout, Memory, Object, RootKind, RootRange, Slot, Span, TypeInfo, Words,
+};
 
 /// A longer path is shown as its two ends.
 const PATH_STEPS_SHOWN: usize = 12;
@@ -42,7 +45,7 @@ pub(super) struct Graph {
 pub(super) struct Contents<'a> {
     roots: ArenaVec<'a, (Origin, Slot)>,
     /// Each object's words after the header.
-    bodies: ArenaVec<'a, &'a [u32]>,
+    bodies: ArenaVec<'a, &'a mut [u32]>,
 }
 
 struct Walk<'m> {
@@ -68,8 +71,33 @@ impl Walk<'_> {
                 *unknown.insert(self.graph.nodes.len() - 1)
             }
         };
-        Ok(Slot::to(Address::of_word(number + 1)))
+        Ok(numbered(number))
     }
+
+    /// Numbers a weak reference's target or an ephemeron's key, once the walk is over. A collection
+    /// may or may not clear one that was not reached, so that is written as cleared; but until it
+    /// is, it must be whole.
+    fn number_weak(&self, holder: usize, body: &mut [u32]) -> Result<(), VerifyError> {
+        let Some(key) = Slot(body[0]).reference() else { return Ok(()) };
+        if let Some(&number) = self.numbers.get(&key) {
+            body[0] = numbered(number).0;
+            return Ok(());
+        }
+        for (word, offset) in body.iter_mut().zip([KEY, VALUE]) {
+            if let Some(target) = Slot(*word).reference() {
+                inspect(self.memory, target).map_err(|what| {
+                    let problem = format!("was not cleared, and refers to {target}, which {what}");
+                    self.graph.bad_slot(Origin::Field { holder, offset }, problem)
+                })?;
+            }
+            *word = if offset == KEY { Slot::CLEARED.0 } else { Slot::NULL.0 };
+        }
+        Ok(())
+    }
+}
+
+fn numbered(number: usize) -> Slot {
+    Slot::to(Address::of_word(number + 1))
 }
 
 /// The object at `address`, or why there is none.
@@ -113,15 +141,37 @@ impl Graph {
                 contents.roots.push((origin, walk.follow(root.get(), origin)?));
             }
         }
-        while let Some(&Node { object, .. }) = walk.graph.nodes.get(contents.bodies.len()) {
+        // Ephemerons whose keys have not been reached yet, by key.
+        let mut waiting: FxHashMap<Address, Vec<usize>> = FxHashMap::default();
+        while let Some(&Node { object, info, .. }) = walk.graph.nodes.get(contents.bodies.len()) {
+            let holder = contents.bodies.len();
             let words = &memory.words(object.address, object.size)[1..];
-            let body = arena.alloc_slice_fill_iter(words.iter().map(|word| word.load(Relaxed)));
-            for offset in object.slots.addresses().map(|slot| slot - object.address) {
-                let word = &mut body[offset.count() - 1];
-                let origin = Origin::Field { holder: contents.bodies.len(), offset };
-                *word = walk.follow(Slot(*word), origin)?.0;
+            contents
+                .bodies
+                .push(arena.alloc_slice_fill_iter(words.iter().map(|word| word.load(Relaxed))));
+            let mut due = if waiting.is_empty() {
+                Vec::new()
+            } else {
+                waiting.remove(&object.address).unwrap_or_default()
+            };
+            if let Layout::Ephemeron = info.layout() {
+                match memory.load(object.address + KEY).reference() {
+                    Some(key) if !walk.numbers.contains_key(&key) => {
+                        waiting.entry(key).or_default().push(holder)
+                    }
+                    _ => due.push(holder),
+                }
             }
-            contents.bodies.push(body);
+            let slots = object.slots.addresses().map(|slot| (holder, slot - object.address));
+            for (holder, offset) in slots.chain(due.into_iter().map(|holder| (holder, VALUE))) {
+                let word = &mut contents.bodies[holder][offset.count() - 1];
+                *word = walk.follow(Slot(*word), Origin::Field { holder, offset })?.0;
+            }
+        }
+        for (holder, body) in contents.bodies.iter_mut().enumerate() {
+            if let Layout::Weak | Layout::Ephemeron = walk.graph.nodes[holder].info.layout() {
+                walk.number_weak(holder, body)?;
+            }
         }
         walk.graph.check_disjoint()?;
         Ok((walk.graph, contents))
@@ -160,17 +210,20 @@ impl Graph {
                 let was = earlier.describe(index);
                 return Err(self.fault(index, format!("has taken the place of the {was}")));
             }
-            let words = contents.bodies[index].iter().zip(earlier_contents.bodies[index]);
+            let words = contents.bodies[index].iter().zip(&*earlier_contents.bodies[index]);
             let Some(((&is, &was), offset)) = words.zip(1..).find(|((is, was), _)| is != was)
             else {
                 continue;
             };
             let origin = Origin::Field { holder: index, offset: Words(offset) };
-            return Err(if node.object.slots.contains(node.object.address + Words(offset)) {
-                changed(origin, Slot(was), Slot(is))
-            } else {
-                self.bad_slot(origin, format!("changed from {was:#010x} to {is:#010x}"))
-            });
+            let is_weak = matches!(node.info.layout(), Layout::Weak | Layout::Ephemeron);
+            return Err(
+                if is_weak || node.object.slots.contains(node.object.address + Words(offset)) {
+                    changed(origin, Slot(was), Slot(is))
+                } else {
+                    self.bad_slot(origin, format!("changed from {was:#010x} to {is:#010x}"))
+                },
+            );
         }
         Ok(())
     }

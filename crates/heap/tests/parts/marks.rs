@@ -11,7 +11,7 @@ use proptest::prelude::*;
 
 use crate::support::*;
 
-static RAW: TypeInfo = TypeInfo::new("Raw", Layout::RawArray);
+static RAW: TypeInfo = TypeInfo::new("Raw", Layout::RawArray { element_bytes: 1 });
 
 /// Neighbours and strangers, within one cell and across several.
 fn objects() -> impl Strategy<Value = Vec<Span>> {

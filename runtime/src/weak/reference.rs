@@ -1,0 +1,130 @@
+//! Weak references and ephemerons. Neither changes once it is made, so neither needs a barrier.
+
+use std::marker::PhantomData;
+
+use gclab_heap::{Layout, Slot, TypeInfo, Words};
+
+use crate::object::record::{self, allocate, initialise};
+use crate::{Any, Gc, Mutator, Object, OutOfMemory, Store, Traced};
+
+const KEY: Words = Words(1);
+const VALUE: Words = Words(2);
+
+/// Reads a weak word, unless it has been cleared.
+#[inline]
+fn read<T: Object, F: Traced>(holder: Gc<'_, T>, offset: Words) -> Option<F::Get<'_>> {
+    let slot = record::get::<T, Any>(holder, offset).slot();
+    (slot != Slot::CLEARED).then(|| F::decode(holder.mutator(), slot.into()))
+}
+
+/// An object that refers to another without keeping it alive. It is cleared by the first collection
+/// that finds the target dead, even if the target is then kept for [finalization](crate::FinalizationQueue).
+///
+/// ```
+/// use gclab::{Bytes, Heap, Weak};
+///
+/// let m = &mut Heap::builder().build()?.attach()?;
+/// let target = Bytes::from_slice(m, b"cached")?.root();
+/// let weak = Weak::<Bytes>::new(m, &target)?.root();
+/// m.collect();
+/// assert_eq!(weak.get(m).target(), Some(target.get(m)));
+/// drop(target);
+/// m.collect();
+/// assert_eq!(weak.get(m).target(), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Weak<F>(PhantomData<F>);
+
+impl<F: Traced> Object for Weak<F> {
+    fn info() -> &'static TypeInfo {
+        TypeInfo::generic::<Self>("Weak", Layout::Weak)
+    }
+}
+
+impl<F: Traced> Weak<F> {
+    /// Allocates a weak reference, which may collect. A target that is not an object never dies.
+    ///
+    /// # Panics
+    /// If the collector does not support [weak references](crate::Feature::WeakReferences).
+    pub fn new<'m>(
+        m: &'m mut Mutator,
+        target: impl Store<F>,
+    ) -> Result<Gc<'m, Weak<F>>, OutOfMemory> {
+        let weak = allocate::<Self>(m, Words(2))?;
+        initialise::<_, F>(weak, KEY, target);
+        weak.mutator().weak_tables().add_weak_reference(weak.address());
+        Ok(weak)
+    }
+}
+
+impl<'m, F: Traced> Gc<'m, Weak<F>> {
+    /// The target, unless it has died.
+    #[inline]
+    pub fn target(self) -> Option<F::Get<'m>> {
+        read::<_, F>(self, KEY)
+    }
+}
+
+/// A key that is held weakly, and a value that is kept for as long as both the key and the
+/// ephemeron are. The value does not keep the key alive, even if it refers to it, so a table of
+/// ephemerons attaches data to objects without leaking them.
+///
+/// It is cleared when its key is freed, so it still works for a key in a
+/// [finalization queue](crate::FinalizationQueue). For a value that changes, make it a record.
+///
+/// ```
+/// use gclab::{Array, Bytes, Ephemeron, Heap};
+///
+/// let m = &mut Heap::builder().build()?.attach()?;
+/// let key = Bytes::from_slice(m, b"key")?.root();
+/// let value = Array::<Bytes>::new(m, 1, &key)?.root();
+/// let entry = Ephemeron::<Bytes, Array<Bytes>>::new(m, &key, &value)?.root();
+/// drop(value);
+/// m.collect();
+/// assert_eq!(entry.get(m).value().map(|value| value.get(0)), Some(key.get(m)));
+/// drop(key);
+/// m.collect();
+/// assert_eq!(entry.get(m).value(), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Ephemeron<K, V>(PhantomData<(K, V)>);
+
+impl<K: Traced, V: Traced> Object for Ephemeron<K, V> {
+    fn info() -> &'static TypeInfo {
+        TypeInfo::generic::<Self>("Ephemeron", Layout::Ephemeron)
+    }
+}
+
+impl<K: Traced, V: Traced> Ephemeron<K, V> {
+    /// Allocates an ephemeron, which may collect. A key that is not an object never dies.
+    ///
+    /// # Panics
+    /// If the collector does not support [weak references](crate::Feature::WeakReferences).
+    pub fn new<'m>(
+        m: &'m mut Mutator,
+        key: impl Store<K>,
+        value: impl Store<V>,
+    ) -> Result<Gc<'m, Ephemeron<K, V>>, OutOfMemory> {
+        let ephemeron = allocate::<Self>(m, Words(3))?;
+        initialise::<_, K>(ephemeron, KEY, key);
+        initialise::<_, V>(ephemeron, VALUE, value);
+        ephemeron.mutator().weak_tables().add_ephemeron(ephemeron.address());
+        Ok(ephemeron)
+    }
+}
+
+impl<'m, K: Traced, V: Traced> Gc<'m, Ephemeron<K, V>> {
+    /// The key, unless it has died.
+    #[inline]
+    pub fn key(self) -> Option<K::Get<'m>> {
+        read::<_, K>(self, KEY)
+    }
+
+    /// The value, unless the key has died.
+    #[inline]
+    pub fn value(self) -> Option<V::Get<'m>> {
+        self.key().and_then(|_| read::<_, V>(self, VALUE))
+    }
+}

@@ -1,0 +1,162 @@
+//! Finalization queues, and objects that own Rust values.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+use gclab::{Ephemeron, FinalizationQueue, Heap, Mutator, Nil, Owned, SharedRoot, Weak};
+
+use crate::support::*;
+
+fn drain(m: &Mutator, queue: &FinalizationQueue<Node>) -> Vec<u32> {
+    let mut ids: Vec<_> = std::iter::from_fn(|| queue.pop(m)).map(|node| node.id()).collect();
+    ids.sort();
+    ids
+}
+
+#[test]
+fn an_object_is_queued_once_when_it_dies_at_any_age() {
+    each_mutator(|m| {
+        let queue = FinalizationQueue::new(m.heap());
+        for age in 0..5 {
+            let node = tree(m, age);
+            queue.register(node.get(m));
+            (0..age).for_each(|_| m.collect_young());
+            assert_eq!(queue.pop(m), None);
+            drop(node);
+            for collect in [Mutator::collect_young, Mutator::collect, Mutator::collect_young] {
+                collect(m);
+                churn(m, 20);
+            }
+            assert_tree(queue.pop(m).unwrap(), age);
+            assert_eq!((live_objects(m), queue.pop(m)), (0, None));
+        }
+    });
+}
+
+#[test]
+fn objects_that_refer_to_each_other_are_queued_together_and_whole() {
+    each_mutator(|m| {
+        let queue = FinalizationQueue::new(m.heap());
+        let first = leaf(m, 1).root();
+        let second = Node::new(m, &first, 2, Nil).unwrap();
+        first.get(second.mutator()).set_first(second);
+        [second, first.get(second.mutator())].into_iter().for_each(|node| queue.register(node));
+        drop(first);
+        m.collect();
+        for _ in 0..2 {
+            churn(m, 20);
+            let node = queue.pop(m).unwrap();
+            assert_eq!(node.id() + node.first().unwrap().id(), 3);
+            m.collect();
+        }
+        assert_eq!(live_objects(m), 0);
+    });
+}
+
+#[test]
+fn a_queued_object_has_lost_its_weak_references_but_not_its_ephemerons_or_hash() {
+    each_mutator(|m| {
+        let queue = FinalizationQueue::new(m.heap());
+        let (node, note) = (leaf(m, 1).root(), leaf(m, 2).root());
+        let weak = Weak::<Node>::new(m, &node).unwrap().root();
+        let entry = Ephemeron::<Node, Node>::new(m, &node, &note).unwrap().root();
+        let hash = node.get(m).identity_hash();
+        queue.register(node.get(m));
+        drop((node, note));
+        m.collect();
+        let node = queue.pop(m).unwrap();
+        assert_eq!((weak.get(m).target(), entry.get(m).key()), (None, Some(node)));
+        assert_eq!((entry.get(m).value().unwrap().id(), node.identity_hash()), (2, hash));
+        queue.register(node);
+        m.collect();
+        assert_eq!(drain(m, &queue), [1]);
+        assert_eq!((live_objects(m), entry.get(m).key()), (2, None));
+    });
+}
+
+#[test]
+fn queues_are_separate_and_a_dropped_one_keeps_nothing() {
+    each_mutator(|m| {
+        let queues = [(); 3].map(|()| FinalizationQueue::new(m.heap()));
+        (0..9).for_each(|id| queues[id as usize % 3].register(leaf(m, id)));
+        let [kept, dropped_early, dropped_late] = queues;
+        drop(dropped_early);
+        m.collect();
+        drop(dropped_late);
+        assert_eq!((live_objects(m), drain(m, &kept)), (3, vec![0, 3, 6]));
+        let other = attach(fixed(m.heap().collector(), 1));
+        assert_contains(&panic_message(|| kept.pop(&other)), "another heap");
+    });
+}
+
+/// Runs its function when it is dropped.
+struct OnDrop(Box<dyn Fn() + Send + Sync>);
+
+impl Drop for OnDrop {
+    fn drop(&mut self) {
+        (self.0)();
+    }
+}
+
+fn counting(drops: &Arc<AtomicUsize>) -> OnDrop {
+    let drops = Arc::clone(drops);
+    OnDrop(Box::new(move || _ = drops.fetch_add(1, Relaxed)))
+}
+
+#[test]
+fn an_owned_value_is_dropped_once_after_its_owner_dies_or_with_the_heap() {
+    each_collector(|collector| {
+        let drops = Arc::default();
+        let mut m = attach(fixed(collector, 1).stress(50).verify(true));
+        let owner = |id: u32| Owned::new(&mut m, (id, counting(&drops))).unwrap().root();
+        let kept: Vec<_> = (0..1000).map(owner).step_by(4).collect();
+        assert!(drops.load(Relaxed) > 0, "only an explicit collection drops values");
+        m.collect();
+        assert_eq!(drops.load(Relaxed), 750);
+        assert!(kept.iter().map(|owner| owner.get(&m).value().0).eq((0..1000).step_by(4)));
+        assert!(kept[0].get(&m).as_value().cast::<Owned<u32>>().is_none());
+        drop(m);
+        assert_eq!(drops.load(Relaxed), 1000);
+    });
+}
+
+#[test]
+fn an_owned_root_does_not_keep_the_heap() {
+    each_collector(|collector| {
+        let (drops, mut m) = (Arc::default(), attach(fixed(collector, 1)));
+        let root: SharedRoot<gclab::Any> = m.shared_root(Nil);
+        let owner = Owned::new(&mut m, (root.clone(), counting(&drops))).unwrap();
+        root.set(owner.mutator(), owner);
+        drop((root, m));
+        assert_eq!(drops.load(Relaxed), 1);
+    });
+}
+
+#[test]
+fn a_destructor_may_wait_for_a_thread_that_collects() {
+    each_mutator(|m| {
+        let heap: Heap = m.heap().clone();
+        let collect =
+            move || thread::scope(|s| s.spawn(|| heap.collect().unwrap()).join().unwrap());
+        Owned::new(m, OnDrop(Box::new(collect))).unwrap();
+        // The collection that finds it dead is made for one of these nodes.
+        for _ in 0..10 {
+            List::new(m, 30_000).assert_whole(m);
+        }
+        assert_eq!(collections_caused_by(&m.heap().snapshot(), "Explicit"), 1);
+    });
+}
+
+#[test]
+fn a_destructor_that_panics_loses_no_other_value_and_leaves_the_heap_usable() {
+    each_mutator(|m| {
+        let (drops, kept) = (Arc::default(), List::new(m, 100));
+        Owned::new(m, counting(&drops)).unwrap();
+        Owned::new(m, OnDrop(Box::new(|| panic!("in a destructor")))).unwrap();
+        Owned::new(m, counting(&drops)).unwrap();
+        assert_eq!(panic_message(|| m.collect()), "in a destructor");
+        assert_eq!((drops.load(Relaxed), live_objects(m)), (2, 100));
+        kept.assert_whole(m);
+    });
+}
