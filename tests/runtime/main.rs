@@ -3,13 +3,16 @@
 mod support;
 
 mod barriers;
+mod defragmenting;
 mod exhaustion;
 mod finalization;
 mod heaps;
 mod model;
 mod objects;
 mod options;
+mod policies;
 mod roots;
+mod sharing;
 mod threads;
 mod timing;
 mod tracing;

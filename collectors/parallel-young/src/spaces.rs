@@ -103,17 +103,16 @@ impl Spaces {
 
     /// Room in the old space, for which it may take the young spaces' if they are empty.
     pub(crate) fn take_old(&mut self, size: Words) -> Option<Address> {
-        let request = Request::exactly(size);
-        if let Some(run) = self.old.take(request) {
-            return Some(run.start);
+        if let Some(address) = self.old.allocate(size) {
+            return Some(address);
         }
         if self.young_used() != Words::ZERO {
             return None;
         }
         self.old.set_end(self.all.end);
-        let run = self.old.take(request);
+        let address = self.old.allocate(size);
         self.redraw_all();
-        Some(run?.start)
+        address
     }
 
     pub(crate) fn after_evacuation(&mut self, promoted: Words) {
@@ -139,7 +138,7 @@ impl Spaces {
             self.memory.free(Span::between(used.start.max(end), used.end));
         }
         self.old = BumpSpace::new(self.all);
-        self.old.take(Request::exactly(end - self.all.start));
+        self.old.allocate(end - self.all.start);
         self.redraw_all();
     }
 

@@ -47,6 +47,13 @@ impl Memory {
         Claim::Won(Claimed { memory: self, object: self.object_with(address, Header(seen)) })
     }
 
+    /// Replaces the header of the object at `address` with a forwarding pointer to its `copy`. A
+    /// collector with several workers uses [`claim`](Memory::claim) instead.
+    #[inline]
+    pub fn forward(&self, address: Address, copy: Address) {
+        self.update(address, copy);
+    }
+
     /// Where the object at `address` has been copied to, if it has. No worker may be copying it.
     #[inline]
     pub fn forwarded(&self, address: Address) -> Option<Address> {

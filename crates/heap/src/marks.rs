@@ -63,6 +63,16 @@ impl MarkBitmap {
         }
     }
 
+    /// Marks or unmarks exactly the words of `span`. Only one thread may be changing marks.
+    pub fn set(&self, span: Span, marked: bool) {
+        for part in span.chunks(MarkBitmap::CELL) {
+            let word = part.start.word_index();
+            let bits = !0 >> (BITS - part.len().count()) << (word % BITS);
+            let others = self.cell(word / BITS) & !bits;
+            self.cells[word / BITS].store(if marked { others | bits } else { others }, Relaxed);
+        }
+    }
+
     /// The marked words in `span`, widened to whole cells.
     pub fn count(&self, span: Span) -> Words {
         Words(self.cells_over(span).iter().map(|cell| cell.load(Relaxed).count_ones()).sum())

@@ -44,6 +44,13 @@ impl Memory {
         slots.addresses().filter_map(|slot| Some((slot, self.load(slot).reference()?)))
     }
 
+    /// The objects in `run`, which they fill with no gaps.
+    #[inline]
+    pub fn objects(&self, run: Span) -> impl Iterator<Item = Object> {
+        let at = move |address| (address < run.end).then(|| self.object(address));
+        std::iter::successors(at(run.start), move |object| at(object.span().end))
+    }
+
     /// The object at `address`, which has not been forwarded.
     #[inline(always)]
     pub fn object(&self, address: Address) -> Object {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use gclab_timing::{Phase, PhaseTimes, WorkerTimes};
 
-use crate::{Access, Address, Kind, LogEntry, Memory, Slot, WeakTables, Worker, Workers};
+use crate::{Access, Address, Kind, LogEntry, Memory, Slot, Tally, WeakTables, Worker, Workers};
 
 /// Tasks that take less than this in all are done before a helper could wake.
 const WORTH_WAKING: Duration = Duration::from_micros(30);
@@ -77,6 +77,8 @@ pub struct Pause<'a> {
     pub kind: Kind,
     /// The heap's memory.
     pub memory: &'a Memory,
+    /// All the objects in the heap, dead or alive.
+    pub occupied: Tally,
     /// Every root. A collector that moves an object updates the roots that refer to it.
     pub roots: &'a [RootRange<'a>],
     /// All that the barrier has logged since the last collection.

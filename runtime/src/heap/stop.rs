@@ -10,7 +10,7 @@ use cpu_time::ThreadTime;
 use gclab_heap::policy::Feedback;
 use gclab_heap::{
     Demand, Harvest, Kind, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootKind,
-    RootRange, RootSlot, Words,
+    RootRange, RootSlot, Tally, Words,
 };
 use gclab_timing::{PhaseTimes, SlowestThread};
 use parking_lot::MutexGuard;
@@ -18,7 +18,7 @@ use parking_lot::MutexGuard;
 use super::verification::Verification;
 use super::{Core, Shared};
 use crate::mutator::StackState;
-use crate::{ByteSize, Collection, OutOfMemory, Shortage, weak};
+use crate::{Collection, OutOfMemory, Shortage, weak};
 
 /// Why collections happen, as the log and the dump put it.
 pub(crate) mod cause {
@@ -132,8 +132,9 @@ impl<'a> Stop<'a> {
         let cpu_start = ThreadTime::now();
         let (objects_before, before) = self.heap.ledger.lock().occupancy();
 
+        let occupied = Tally { objects: objects_before as u32, words: Words::within(before) };
         let mut verification = Verification::of(id);
-        let (outcome, kind, times) = self.run_collector(demand, before, &mut verification);
+        let (outcome, kind, times) = self.run_collector(demand, occupied, &mut verification);
         let frame = self.heap.declared.frame(kind).expect("the collector has just run with it");
         self.harvest(id);
         self.resize(
@@ -191,7 +192,7 @@ impl<'a> Stop<'a> {
     fn run_collector(
         &mut self,
         demand: Demand,
-        used: ByteSize,
+        occupied: Tally,
         verification: &mut Verification,
     ) -> (Outcome, Kind, PhaseTimes) {
         let Core { collector, verifier, scratch, log, .. } = &mut *self.core;
@@ -213,7 +214,7 @@ impl<'a> Stop<'a> {
 
         // The pause is told as if verification took no time.
         let start = self.paused_since + verification.time;
-        let kind = collector.plan(demand, Words::within(used));
+        let kind = collector.plan(demand, occupied.words);
         let frame =
             declared.frame(kind).expect("a collector plans only the kinds that it declared");
         let times = PhaseTimes::new(Arc::clone(&frame.tree), workers.count(), start);
@@ -222,8 +223,16 @@ impl<'a> Stop<'a> {
         times.record_serial(frame.time_to_safepoint, self.time_to_safepoint);
         times.record_serial(frame.prepare_tlabs, prologue - self.time_to_safepoint);
 
-        let outcome =
-            collector.collect(&Pause { kind, memory, roots, log, weak, workers, times: &times });
+        let outcome = collector.collect(&Pause {
+            kind,
+            memory,
+            occupied,
+            roots,
+            log,
+            weak,
+            workers,
+            times: &times,
+        });
         log.clear();
         shared_slots.lock().copy_in(&shared);
         if let (Some(verifier), Some(graph)) = (verifier, graph) {

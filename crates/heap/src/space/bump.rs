@@ -42,6 +42,11 @@ impl BumpSpace {
         self.take_with(request, Access::Exclusive)
     }
 
+    /// Takes room for one object, unless the space is full.
+    pub fn allocate(&mut self, size: Words) -> Option<Address> {
+        Some(self.take(Request::exactly(size))?.start)
+    }
+
     fn take_with(&self, request: Request, access: Access) -> Option<Span> {
         loop {
             let (run, _) = self.unused().split(request.want);

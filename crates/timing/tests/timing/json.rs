@@ -22,10 +22,12 @@ fn durations_are_milliseconds_and_sizes_are_bytes() {
 }
 
 #[test]
-fn an_empty_window_has_the_same_keys_and_no_nulls() {
+fn an_empty_window_has_the_same_keys_and_every_number() {
     let [empty, busy] = [snapshot_of([]), busy_snapshot()].map(|s| to_value(s).unwrap());
     assert!(empty.as_object().unwrap().keys().eq(busy.as_object().unwrap().keys()));
-    assert!(!empty.to_string().contains("null"), "{empty}");
+    // NaN and infinity would be written as null.
+    let nulls = empty.as_object().unwrap().iter().filter(|(_, v)| v.to_string().contains("null"));
+    assert!(nulls.map(|(key, _)| key).eq(["slowest_thread"]), "{empty}");
 }
 
 #[test]
