@@ -31,7 +31,9 @@ fn memory_stays_flat_on_a_steady_heap_and_goes_back_to_the_system_when_the_live_
         let last = blocks.pop().unwrap();
         drop(blocks);
         m.collect();
-        (0..200_000).for_each(|_| drop(Bytes::new(m, 1000, 0)));
+        for _ in 0..200_000 {
+            Bytes::new(m, 1000, 0).unwrap();
+        }
         assert!(resident() < late + ByteSize::mib(56), "{name} holds {} after {late}", resident());
         assert_eq!(last.get(m).to_vec(), [7; 1000]);
     }
