@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gclab_heap::{FieldKind, Slot, TypeInfo};
+use gclab_heap::{Address, FieldKind, Header, Slot, TypeInfo};
 
 use super::Bits;
 use super::field::assert_same_heap;
@@ -93,7 +93,18 @@ impl<'m> Value<'m> {
 
     /// The name of the object's type, if it is an object.
     pub fn type_name(self) -> Option<&'static str> {
-        TypeInfo::of(self.m.memory().header(self.slot.reference()?)).map(TypeInfo::name)
+        TypeInfo::of(self.header()?).map(TypeInfo::name)
+    }
+
+    /// Where the object is until the next collection, if it is an object. For tools that show or
+    /// check a heap.
+    pub fn address(self) -> Option<Address> {
+        self.slot.reference()
+    }
+
+    /// The word at that [`address`](Value::address), which in a damaged heap may be no header.
+    pub fn header(self) -> Option<Header> {
+        Some(self.m.memory().header(self.address()?))
     }
 
     /// Keeps the value until the root is dropped.
