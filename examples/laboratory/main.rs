@@ -25,3 +25,30 @@ fn main() -> ExitCode {
     let catalog = COLLECTORS.into_iter().fold(Catalog::bundled(), Catalog::with_collector);
     gclab_cli::main(catalog.with_workload(&rings::RINGS), std::env::args_os())
 }
+
+#[cfg(test)]
+mod tests {
+    use gclab_check::assert_conforms;
+
+    use super::*;
+
+    #[test]
+    fn epsilon_conforms() {
+        assert_conforms(epsilon::EPSILON);
+    }
+
+    #[test]
+    fn cheney_conforms() {
+        assert_conforms(cheney::CHENEY);
+    }
+
+    #[test]
+    fn mark_compact_conforms() {
+        assert_conforms(mark_compact::MARK_COMPACT);
+    }
+
+    #[test]
+    fn reference_counting_conforms() {
+        assert_conforms(reference_counting::REFERENCE_COUNTING);
+    }
+}

@@ -15,46 +15,6 @@ fn drain(m: &Mutator, queue: &FinalizationQueue<Node>) -> Vec<u32> {
 }
 
 #[test]
-fn an_object_is_queued_once_when_it_dies_at_any_age() {
-    each_mutator(|m| {
-        let queue = FinalizationQueue::new(m.heap());
-        for age in 0..5 {
-            let node = tree(m, age);
-            queue.register(node.get(m));
-            (0..age).for_each(|_| m.collect_young());
-            assert_eq!(queue.pop(m), None);
-            drop(node);
-            for collect in [Mutator::collect_young, Mutator::collect, Mutator::collect_young] {
-                collect(m);
-                churn(m, 20);
-            }
-            assert_tree(queue.pop(m).unwrap(), age);
-            assert_eq!((live_objects(m), queue.pop(m)), (0, None));
-        }
-    });
-}
-
-#[test]
-fn objects_that_refer_to_each_other_are_queued_together_and_whole() {
-    each_mutator(|m| {
-        let queue = FinalizationQueue::new(m.heap());
-        let first = leaf(m, 1).root();
-        let second = Node::new(m, &first, 2, Nil).unwrap();
-        first.get(second.mutator()).set_first(second);
-        [second, first.get(second.mutator())].into_iter().for_each(|node| queue.register(node));
-        drop(first);
-        m.collect();
-        for _ in 0..2 {
-            churn(m, 20);
-            let node = queue.pop(m).unwrap();
-            assert_eq!(node.id() + node.first().unwrap().id(), 3);
-            m.collect();
-        }
-        assert_eq!(live_objects(m), 0);
-    });
-}
-
-#[test]
 fn a_queued_object_has_lost_its_weak_references_but_not_its_ephemerons_or_hash() {
     each_mutator(|m| {
         let queue = FinalizationQueue::new(m.heap());

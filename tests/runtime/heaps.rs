@@ -29,19 +29,6 @@ fn a_growing_heap_follows_the_live_data_up_and_down() {
 }
 
 #[test]
-fn shrinking_spares_the_object_that_was_allocated_last() {
-    each_collector(|collector| {
-        let m = &mut attach(fixed(collector, 1).growing_to(ByteSize::mib(256)));
-        let blocks: Vec<_> = (0..50_000).map(|_| Bytes::new(m, 1000, 7).unwrap().root()).collect();
-        let kept = List::new(m, 1000);
-        drop(blocks);
-        m.collect();
-        churn(m, 60 << 10);
-        kept.assert_whole(m);
-    });
-}
-
-#[test]
 fn a_growing_heap_runs_out_only_at_its_limit() {
     each_collector(|collector| {
         let limit = ByteSize::mib(40);

@@ -1,19 +1,20 @@
 //! Tests of gclab as a whole. Each runs on every collector, unless it pins one's own behaviour.
+//! What any collector must do is in the conformance kit, which `conformance` runs.
 
 mod support;
 
-mod barriers;
+mod broken;
+mod conformance;
 mod defragmenting;
 mod exhaustion;
+mod faulty;
 mod finalization;
 mod heaps;
-mod model;
 mod objects;
 mod options;
 mod policies;
 mod roots;
 mod sharing;
-mod threads;
 mod timing;
 mod tracing;
 mod verifier;

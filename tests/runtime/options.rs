@@ -1,4 +1,4 @@
-//! Each option at its extremes, and just beyond them.
+//! Options that are out of range, and the far end of the largest heap.
 
 use std::cell::Cell;
 
@@ -8,14 +8,6 @@ use gclab_heap::{Built, Request, Setup, Words};
 use crate::support::*;
 
 const TWO_GIB: u32 = 1 << 31;
-
-fn exercise(m: &mut Mutator) {
-    let kept = tree(m, 6);
-    churn(m, 100);
-    m.collect_young();
-    assert_eq!(live_objects(m), 127);
-    assert_tree(kept.get(m), 6);
-}
 
 #[test]
 fn options_out_of_range_are_errors_that_give_the_range() {
@@ -35,43 +27,6 @@ fn options_out_of_range_are_errors_that_give_the_range() {
             assert_contains(&error.to_string(), "from 1 to 256");
         }
         assert!(matches!(error(fixed(collector, 1).stress(0)), BuildError::Stress));
-    });
-}
-
-#[test]
-fn the_least_the_greatest_and_odd_sizes_work() {
-    each_collector(|collector| {
-        let (least, most) = HeapBuilder::SIZES.into_inner();
-        for size in [least, least + ByteSize(1), ByteSize(3_333_333), most - ByteSize(1), most] {
-            exercise(&mut attach(fixed(collector, 1).fixed_size(size)));
-            exercise(&mut attach(fixed(collector, 1).growing_to(size)));
-        }
-    });
-}
-
-#[test]
-fn the_fewest_and_the_most_workers_can_collect_a_full_heap() {
-    each_collector(|collector| {
-        for workers in [*HeapBuilder::WORKERS.start(), *HeapBuilder::WORKERS.end()] {
-            let m = &mut attach(fixed(collector, 1).workers(workers).stress(ONLY_SHARE));
-            let kept = tree(m, 13);
-            let mut rest = List::new(m, 0);
-            rest.fill_heap(m);
-            assert_eq!(live_objects(m), 16_383 + u64::from(rest.len));
-            assert_tree(kept.get(m), 13);
-            rest.assert_whole(m);
-        }
-    });
-}
-
-#[test]
-fn stress_collects_at_every_allocation_or_at_none() {
-    each_collector(|collector| {
-        for (interval, expected) in [(1, 227), (u64::MAX, 0)] {
-            let m = &mut attach(fixed(collector, 1).stress(interval).verify(true));
-            exercise(m);
-            assert_eq!(collections_caused_by(&m.heap().snapshot(), "Stress"), expected);
-        }
     });
 }
 

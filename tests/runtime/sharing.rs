@@ -97,7 +97,9 @@ impl Game {
     fn round(&self, seed: u64, turns: u32) {
         let moves: u32 = thread::scope(|scope| {
             let visits = move |thread: u64| {
-                (0..4u64).map(|visit| self.play(seed << 4 | thread << 2 | visit, turns)).sum::<u32>()
+                (0..4u64)
+                    .map(|visit| self.play(seed << 4 | thread << 2 | visit, turns))
+                    .sum::<u32>()
             };
             let threads = [0, 1, 2, 3].map(|thread| scope.spawn(move || visits(thread)));
             threads.into_iter().map(|thread| thread.join().unwrap()).sum()

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
-use gclab::timing::{Level, Phase, PhaseRole};
+use gclab::timing::{Level, PhaseRole};
 use gclab::{ByteSize, Collection, Mutator, Snapshot};
 
 use crate::support::*;
@@ -108,30 +108,6 @@ fn a_reset_changes_no_collection() {
 }
 
 #[test]
-fn phases_add_up_to_the_pause_with_and_without_verification() {
-    each_collector(|collector| {
-        for verify in [false, true] {
-            let heap = fixed(collector, 2).stress(ONLY_SHARE).verify(verify);
-            let (mut m, notes) = observe(heap, |c| {
-                let tree = c.phases.tree();
-                let top = tree.phases().filter(|&phase| tree.parent(phase) == Some(Phase::PAUSE));
-                let timed: Duration = top.filter_map(|phase| c.phases.durations(phase).sum()).sum();
-                assert_eq!(timed + c.phases.other(c.pause), c.pause);
-                (c.phases.verify(c.pause), c.verification.is_some())
-            });
-            program(&mut m, |_| ());
-            notes.try_iter().for_each(|note| assert_eq!(note, (Ok(()), verify)));
-
-            let snapshot = m.heap().snapshot();
-            assert_eq!(snapshot.verification.is_zero(), !verify);
-            let rows = snapshot.kinds.iter().flat_map(|kind| &kind.phases);
-            let top: Duration = rows.filter(|row| row.depth == 0).map(|row| row.total).sum();
-            assert_eq!(top, snapshot.pauses.total);
-        }
-    });
-}
-
-#[test]
 fn both_workers_show_in_the_log_and_the_dump() {
     each_collector(|collector| {
         let heap = fixed(collector, 8).stress(ONLY_SHARE);
@@ -156,23 +132,6 @@ fn both_workers_show_in_the_log_and_the_dump() {
 }
 
 #[test]
-fn an_empty_window_prints_cleanly() {
-    each_mutator(|m| {
-        let fresh = m.heap().snapshot();
-        churn(m, 10);
-        m.collect();
-        m.heap().reset();
-        for window in [fresh, m.heap().snapshot()] {
-            assert_eq!((window.allocated_objects, window.freed_objects), (0, 0));
-            assert_eq!((window.kinds.len(), window.pauses.total), (0, Duration::ZERO));
-            let dump = window.to_string();
-            assert_contains(&dump, "Total GC count: 0\n");
-            assert!(!dump.contains("NaN") && !dump.contains("inf"), "{dump}");
-        }
-    });
-}
-
-#[test]
 fn a_snapshot_counts_what_other_threads_have_allocated_exactly() {
     each_collector(|collector| {
         let (heap, step) = (fixed(collector, 4).build().unwrap(), Barrier::new(2));
@@ -192,33 +151,5 @@ fn a_snapshot_counts_what_other_threads_have_allocated_exactly() {
             assert_eq!(snapshot.allocated_objects, 123);
             assert_eq!(snapshot.used.bytes(), 123 * NODE_BYTES);
         }
-    });
-}
-
-#[test]
-fn counters_do_not_drift_on_a_steady_heap() {
-    const CYCLES: u64 = 20_000;
-    each_collector(|collector| {
-        let (mut m, notes) = observe(fixed(collector, 1), |c| {
-            (c.objects_before, c.objects_after, c.before.bytes(), c.after.bytes(), c.capacity)
-        });
-        let kept = List::new(&mut m, 10);
-        let first = m.heap().snapshot_and_reset();
-        for cycle in 0..CYCLES {
-            List::new(&mut m, 5);
-            if cycle % 4 == 0 {
-                m.collect()
-            } else {
-                m.collect_young()
-            }
-            let steady = (15, 10, 15 * NODE_BYTES, 10 * NODE_BYTES, ByteSize::mib(1));
-            assert_eq!(notes.try_recv(), Ok(steady), "in cycle {cycle}");
-        }
-        let last = m.heap().snapshot();
-        assert_eq!((last.collections, last.pauses.count), (CYCLES, CYCLES));
-        assert_eq!((last.allocated_objects, last.freed_objects), (5 * CYCLES, 5 * CYCLES));
-        assert_eq!(last.allocated, last.freed);
-        assert_eq!((last.used, last.side_tables), (first.used, first.side_tables));
-        kept.assert_whole(&m);
     });
 }

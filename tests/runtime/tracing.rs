@@ -1,63 +1,8 @@
-//! Tracing never recurses, shares its work, and always ends.
+//! Tracing shares its work.
 
-use gclab::{Any, Array, Gc, HeapBuilder, Int, Nil, Root};
+use gclab::{Any, Array, Int, Nil};
 
 use crate::support::*;
-
-/// Builds a chain through each end of a node in turn, on the watchdog's small stack.
-fn check_chains(heap: impl Fn() -> HeapBuilder, len: u32) {
-    fn next(node: Gc<Node>, through_first: bool) -> Option<Gc<Node>> {
-        if through_first { node.first() } else { node.last() }
-    }
-    for through_first in [true, false] {
-        let m = &mut attach(heap());
-        let head: Root<Option<Node>> = m.root(Nil);
-        for id in 0..len {
-            let node = match through_first {
-                true => Node::new(m, &head, id, Nil).unwrap(),
-                false => Node::new(m, Nil, id, &head).unwrap(),
-            };
-            head.set(node.mutator(), node);
-        }
-        m.collect_young();
-        assert_eq!(live_objects(m), len.into());
-        let nodes = std::iter::successors(head.get(m), |&node| next(node, through_first));
-        assert!(nodes.map(|node| node.id()).eq((0..len).rev()));
-    }
-}
-
-#[test]
-fn a_chain_of_five_million_is_traced_on_a_small_stack() {
-    each_collector(|collector| check_chains(|| fixed(collector, 192), 5_000_000));
-}
-
-#[test]
-fn a_long_chain_is_verified_on_a_small_stack() {
-    each_collector(|collector| check_chains(|| fixed(collector, 16).verify(true), 100_000));
-}
-
-#[test]
-fn thousands_of_tiny_collections_end_with_any_number_of_workers() {
-    each_collector(|collector| {
-        for workers in 1..=16 {
-            let heap = fixed(collector, 1).workers(workers).stress(ONLY_SHARE);
-            let (mut m, steals) = observe(heap, helper_steals);
-            eventually("a helper traced", || {
-                for round in 0..200 {
-                    let kept = tree(&mut m, round % 10);
-                    if round % 3 == 0 {
-                        m.collect()
-                    } else {
-                        m.collect_young()
-                    }
-                    assert_tree(kept.get(&m), round % 10);
-                }
-                workers == 1 || steals.try_iter().any(|steals| steals > 0)
-            });
-            assert_eq!(live_objects(&mut m), 0);
-        }
-    });
-}
 
 #[test]
 fn a_large_array_is_split_between_workers() {

@@ -22,6 +22,8 @@ pub(crate) enum Command {
     /// Run a workload, and show what the collector did
     #[command(after_help = AFTER_RUN_HELP, allow_negative_numbers = true)]
     Run(Box<RunArgs>),
+    /// Check that collectors keep what is live and free what is not
+    Check(crate::check::CheckArgs),
 }
 
 const AFTER_RUN_HELP: &str = "\

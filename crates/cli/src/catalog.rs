@@ -58,7 +58,7 @@ pub(crate) fn check_option(collector: &CollectorSpec, name: &str) -> Result<(), 
     find(&format!("option of {}", collector.name), name, &options, |option| option.name).map(drop)
 }
 
-fn find<'a, T>(
+pub(crate) fn find<'a, T>(
     noun: &str,
     wanted: &str,
     choices: &'a [T],

@@ -22,6 +22,8 @@ pub(crate) enum Failure {
     System { action: String, cause: io::Error },
     #[error("out of memory: {cause}")]
     OutOfMemory { cause: Shortage, tip: String },
+    #[error("{problem}")]
+    Check { problem: String, tip: String },
     /// A failed verification, or another broken invariant.
     #[error("{0}")]
     Panic(String),
@@ -62,6 +64,7 @@ impl Failure {
                 return ExitCode::FAILURE;
             }
             Failure::Usage { tip, .. } | Failure::OutOfMemory { tip, .. } => tip,
+            Failure::Check { tip, .. } => tip,
             Failure::Write { cause, .. } => match cause.kind() {
                 ErrorKind::NotFound => "create the directory first, or choose another path",
                 ErrorKind::IsADirectory => "name a file in that directory",

@@ -13,6 +13,7 @@
 
 mod args;
 mod catalog;
+mod check;
 mod console;
 mod failure;
 mod list;
@@ -47,6 +48,7 @@ pub fn main(catalog: Catalog, args: impl IntoIterator<Item: Into<OsString> + Clo
     };
     panics::silence();
     let result = panics::catch(|| match command {
+        Command::Check(args) => check::run(&catalog, &args),
         Command::List => console::print(&list::text(&catalog)),
         Command::Run(args) => run::run(&catalog, &args),
     });

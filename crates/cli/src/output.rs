@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
+use serde::Serialize;
 
 use crate::failure::Failure;
 
@@ -14,6 +15,15 @@ pub(crate) struct Output {
     pub(crate) name: String,
     pub(crate) writer: Box<dyn Write + Send>,
     pub(crate) is_stdout: bool,
+}
+
+impl Output {
+    /// Writes `value` as one line of JSON, at once.
+    pub(crate) fn write_json_line(&mut self, value: &impl Serialize) -> Result<(), Failure> {
+        let text = serde_json::to_string(value).expect("every key is a string") + "\n";
+        let written = self.writer.write_all(text.as_bytes()).and_then(|()| self.writer.flush());
+        written.map_err(|cause| Failure::writing(&self.name, cause))
+    }
 }
 
 /// Opens the path, if any, of each option. If one is bad, every file is left as it was.

@@ -1,11 +1,10 @@
 //! A broken collector is reported, with the bad object and its path, and harms nothing else.
 
-mod faulty;
 mod panicking;
 
 use gclab::{Array, Mutator, Nil, Root};
 
-use self::faulty::Fault;
+use crate::faulty::{self, Fault};
 use crate::support::*;
 
 const PATH_TO_THE_LEAF: &str =
@@ -38,7 +37,7 @@ fn without_addresses(text: &str) -> String {
 /// Checks that the report has these parts, and that the heap then refuses to go on.
 fn assert_reported(fault: Fault, parts: &'static [&'static str]) {
     watchdog(move || {
-        let m = &mut attach(fixed(faulty::collector(fault), 1).verify(true));
+        let m = &mut attach(faulty::heap(fault, 1).verify(true));
         let report = without_addresses(&panic_message(|| program(m)));
         parts.iter().for_each(|part| assert_contains(&report, part));
         assert_contains(&panic_message(|| m.collect()), "the heap is unusable");
@@ -48,7 +47,7 @@ fn assert_reported(fault: Fault, parts: &'static [&'static str]) {
 
 #[test]
 fn the_collector_without_a_fault_passes() {
-    let m = &mut attach(fixed(faulty::collector(Fault::None), 1).verify(true));
+    let m = &mut attach(faulty::heap(Fault::None, 1).verify(true));
     program(m);
     assert_eq!(live_objects(m), 0);
 }
@@ -132,7 +131,7 @@ fn handing_out_memory_beyond_the_heap_is_reported() {
 #[test]
 fn a_long_path_is_shown_as_its_two_ends() {
     watchdog(|| {
-        let m = &mut attach(fixed(faulty::collector(Fault::DamagesLastCopy), 8).verify(true));
+        let m = &mut attach(faulty::heap(Fault::DamagesLastCopy, 8).verify(true));
         let _list = List::new(m, 100_000);
         let report = without_addresses(&panic_message(|| m.collect()));
         assert_contains(&report, "reached by: Local Roots[0] -> Node at # .last");

@@ -1,7 +1,6 @@
 //! `--json`: one line for each run.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use gclab::{ByteSize, Snapshot};
 use serde::Serialize;
@@ -66,7 +65,5 @@ pub(super) fn write(output: &mut Output, report: &RunReport) -> Result<(), Failu
         cpu_ms: millis(measured.cpu),
         snapshot: &measured.snapshot,
     };
-    let text = serde_json::to_string(&line).expect("every key is a string") + "\n";
-    let written = output.writer.write_all(text.as_bytes()).and_then(|()| output.writer.flush());
-    written.map_err(|cause| Failure::writing(&output.name, cause))
+    output.write_json_line(&line)
 }

@@ -1,5 +1,6 @@
 //! Tests of the `gclab` program, each of which starts it as a user would.
 
+mod check;
 mod failures;
 mod files;
 mod running;
