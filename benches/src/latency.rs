@@ -5,9 +5,9 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use gclab::{Bytes, CollectorSpec, Heap, Mutator, collectors};
+use gclab_compare::statistics::{median, percentile};
 
 use crate::options::Collectors;
-use crate::statistics::{median, percentile};
 use crate::table::{Table, figure, verdict};
 
 const COLLECTION_TARGET_MICROS: f64 = 20.0;

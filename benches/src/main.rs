@@ -11,7 +11,6 @@ mod outcome;
 mod peers;
 mod process;
 mod scaling;
-mod statistics;
 mod table;
 
 use clap::Parser;

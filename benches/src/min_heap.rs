@@ -3,11 +3,12 @@
 use anyhow::{Result, bail};
 use clap::Args;
 use gclab::{ByteSize, CollectorSpec, collectors};
+use gclab_compare::Bisection;
+use gclab_compare::statistics::ratio;
 
 use crate::job::{Job, largest_heap_mib, mib};
 use crate::options::{Collectors, Work};
 use crate::outcome::{Outcome, Repeat, field};
-use crate::statistics::ratio;
 use crate::table::{BLANK, Table, figure, times, verdict};
 use crate::{child, process};
 
@@ -37,11 +38,12 @@ pub fn run(options: &Options) -> Result<()> {
         for collector in options.collectors.or(&[collectors::DEFAULT]) {
             // Each failure is in a larger heap than the one before, so the last is the nearest.
             let mut below = BLANK;
-            let smallest = bisect(job.heap_mib.unwrap_or(1), largest_heap_mib(), |heap| {
+            let (guess, most) = (job.heap_mib.unwrap_or(1), largest_heap_mib());
+            let smallest = Bisection { guess, most, percent: 1 }.least(|heap| {
                 let job = Job { heap_mib: Some(heap), ..job };
                 let failure = attempt(options, collector, &job, &mut seen)?.failure();
                 below = failure.unwrap_or(below);
-                Ok(failure.is_none())
+                anyhow::Ok(failure.is_none())
             })?;
             found.push((collector, smallest, below));
         }
@@ -81,7 +83,7 @@ fn attempt(
     let live = output.stdout.lines().filter_map(|line| field(line, "live_bytes").ok());
     seen.peak_live = live.map(ByteSize).fold(seen.peak_live, Ord::max);
 
-    let outcome = output.outcome(Repeat::parse)?;
+    let outcome = Outcome::of(&output, Repeat::parse)?;
     let heap = job.heap_mib.unwrap_or_default();
     eprintln!("{} {} in {heap} MiB: {outcome}", job.workload, collector.name);
     if let Outcome::Crashed(_) = outcome {
@@ -89,40 +91,4 @@ fn attempt(
     }
     outcome.check(&mut seen.checksum)?;
     Ok(outcome)
-}
-
-/// The least size up to `most` that `fits`, to within 1 or 1%.
-fn bisect(guess: u64, most: u64, mut fits: impl FnMut(u64) -> Result<bool>) -> Result<Option<u64>> {
-    let (mut failed, mut enough) = (0, guess);
-    while !fits(enough)? {
-        if enough >= most {
-            return Ok(None);
-        }
-        (failed, enough) = (enough, most.min(2 * enough));
-    }
-    while enough - failed > (enough / 100).max(1) {
-        let middle = failed.midpoint(enough);
-        if fits(middle)? { enough = middle } else { failed = middle }
-    }
-    Ok(Some(enough))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn least(guess: u64, need: u64) -> Option<u64> {
-        bisect(guess, 4096, |size| Ok(size >= need)).unwrap()
-    }
-
-    #[test]
-    fn bisection_finds_the_threshold_from_either_side() {
-        assert_eq!([least(192, 1), least(192, 67), least(8, 67)], [Some(1), Some(67), Some(67)]);
-        assert!((1000..=1010).contains(&least(600, 1000).unwrap()));
-    }
-
-    #[test]
-    fn bisection_gives_up_at_the_largest_size() {
-        assert_eq!(least(600, 5000), None);
-    }
 }

@@ -1,22 +1,12 @@
 //! Running a contender in a fresh process, with a time limit.
 
-use std::fs::File;
-use std::io::{Read, Seek};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use wait_timeout::ChildExt;
+use gclab_compare::process::Output;
 
 use crate::outcome::{Outcome, Repeat};
-
-/// What a process left behind.
-pub struct Output {
-    /// `None` if it ran out of time.
-    status: Option<ExitStatus>,
-    pub stdout: String,
-    pub stderr: String,
-}
 
 /// This program again, with one of its hidden commands.
 pub fn this_program(subcommand: &str) -> Result<Command> {
@@ -28,37 +18,22 @@ pub fn this_program(subcommand: &str) -> Result<Command> {
     Ok(command)
 }
 
-pub fn run(mut command: Command, limit: Duration) -> Result<Output> {
-    // Files, since a pipe needs a reader, which would compete for the cores.
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-    let mut child = command.spawn().with_context(|| format!("cannot run {command:?}"))?;
-    let status = child.wait_timeout(limit)?;
-    if status.is_none() {
-        child.kill()?;
-        child.wait()?;
-    }
-    Ok(Output { status, stdout: text(stdout)?, stderr: text(stderr)? })
+pub fn run(command: Command, limit: Duration) -> Result<Output> {
+    let context = format!("cannot run {command:?}");
+    gclab_compare::process::run(command, limit, || false).context(context)
 }
 
-fn text(mut file: File) -> Result<String> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-impl Output {
-    /// How it ended. `parse` reads the line of one repeat.
-    pub fn outcome(&self, parse: impl Fn(&str) -> Result<Repeat>) -> Result<Outcome> {
-        let Some(status) = self.status else { return Ok(Outcome::TimedOut) };
+impl Outcome {
+    /// How a process ended. `parse` reads the line of one repeat.
+    pub fn of(output: &Output, parse: impl Fn(&str) -> Result<Repeat>) -> Result<Outcome> {
+        let Some(status) = output.status else { return Ok(Outcome::TimedOut) };
         if status.success() {
-            let lines = self.stdout.lines().filter(|line| line.starts_with("checksum="));
+            let lines = output.stdout.lines().filter(|line| line.starts_with("checksum="));
             let repeats: Vec<_> = lines.map(parse).collect::<Result<_>>()?;
-            ensure!(!repeats.is_empty(), "no measurements in {:?}", self.stdout);
+            ensure!(!repeats.is_empty(), "no measurements in {:?}", output.stdout);
             return Ok(Outcome::Finished(repeats));
         }
-        let lines = self.stderr.lines().chain(self.stdout.lines());
+        let lines = output.stderr.lines().chain(output.stdout.lines());
         let messages: Vec<_> = lines.filter(|line| !line.contains("] Safepoint ")).collect();
         let full = |line: &&str| line.contains("out of memory") || line.contains("OutOfMemory");
         if messages.iter().any(full) {
@@ -71,12 +46,13 @@ impl Output {
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::process::ExitStatusExt;
+    use std::process::ExitStatus;
 
     use super::*;
 
     fn outcome(code: Option<i32>, stderr: &str) -> Result<Outcome> {
         let status = code.map(|code| ExitStatus::from_raw(code << 8));
-        Output { status, stdout: String::new(), stderr: stderr.into() }.outcome(Repeat::parse)
+        Outcome::of(&Output { status, stdout: String::new(), stderr: stderr.into() }, Repeat::parse)
     }
 
     #[test]

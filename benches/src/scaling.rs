@@ -3,11 +3,11 @@
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use gclab::{CollectorSpec, collectors};
+use gclab_compare::statistics::{median, ratio, spread};
 
 use crate::job::Job;
 use crate::options::{self, Collectors, Repetition, Work};
 use crate::outcome::{Outcome, Repeat};
-use crate::statistics::{median, ratio, spread};
 use crate::table::{BLANK, Table, figure, percent, times, verdict};
 use crate::{child, process};
 
@@ -61,8 +61,8 @@ fn compare(
         for workers in if round % 2 == 1 { [1, 2] } else { [2, 1] } {
             let mut command = child::command(collector, job, options.repetition.repeats)?;
             command.arg(format!("--workers={workers}"));
-            let outcome =
-                process::run(command, options.work.time_limit())?.outcome(Repeat::parse)?;
+            let output = process::run(command, options.work.time_limit())?;
+            let outcome = Outcome::of(&output, Repeat::parse)?;
             eprintln!(
                 "{} {}, round {round}, workers {workers}: {outcome}",
                 collector.name, job.workload

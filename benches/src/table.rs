@@ -1,6 +1,7 @@
 //! Markdown tables whose columns also line up in a terminal.
 
 use comfy_table::{CellAlignment, presets};
+pub use gclab_compare::figure;
 
 /// A cell with nothing to show.
 pub const BLANK: &str = "-";
@@ -26,12 +27,6 @@ impl Table {
         }
         println!("### {heading}\n\n{}\n", self.0);
     }
-}
-
-/// A measurement, with fewer decimals the larger it is.
-pub fn figure(value: f64) -> String {
-    let decimals = usize::from(value < 100.0) + usize::from(value < 10.0);
-    format!("{value:.decimals$}")
 }
 
 pub fn times(ratio: f64) -> String {

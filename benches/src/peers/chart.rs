@@ -2,9 +2,9 @@
 //! show on light and dark pages.
 
 use anyhow::{Result, ensure};
-use plotters::coord::Shift;
+use gclab_compare::drawing::{Canvas, colour, font};
 use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
+use plotters::style::text_anchor::HPos;
 
 use super::contender::Peer;
 use super::results::{BASE, Metric, Results, Row};
@@ -12,23 +12,8 @@ use crate::job::is_held_out;
 
 const SIZE: (u32, u32) = (1240, 460);
 const INK: RGBColor = RGBColor(122, 131, 142);
-/// Okabe and Ito's colours, which stay apart for colour-blind readers, and then some more.
-const COLOURS: [RGBColor; 10] = [
-    RGBColor(86, 180, 233),
-    RGBColor(0, 114, 178),
-    RGBColor(0, 158, 115),
-    RGBColor(230, 159, 0),
-    RGBColor(213, 94, 0),
-    RGBColor(204, 121, 167),
-    RGBColor(136, 102, 204),
-    RGBColor(153, 153, 51),
-    RGBColor(153, 102, 68),
-    RGBColor(140, 140, 140),
-];
 /// The part of a group's width that its bars take.
 const FILL: f64 = 0.78;
-
-type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 struct Group {
     label: &'static str,
@@ -62,7 +47,7 @@ pub fn draw(results: &Results) -> Result<String> {
             "Wall time relative to gclab ({}): above 1×, gclab is faster",
             results.contenders[BASE].name
         );
-        canvas.draw(&Text::new(title, (56, 18), font(20, HPos::Left)))?;
+        canvas.draw(&Text::new(title, (56, 18), font(20, INK, HPos::Left)))?;
         draw_legend(&canvas, columns.iter().map(|&column| results.contenders[column].name))?;
         draw_bars(&canvas, &groups)?;
         canvas.present()?;
@@ -85,19 +70,11 @@ fn groups(results: &Results, columns: &[usize]) -> Vec<Group> {
     results.tuned().map(workload).chain(means).chain(results.held_out().map(workload)).collect()
 }
 
-fn font(size: u32, align: HPos) -> TextStyle<'static> {
-    ("sans-serif", size).into_font().color(&INK).pos(Pos::new(align, VPos::Center))
-}
-
-fn colour(series: usize) -> ShapeStyle {
-    COLOURS[series % COLOURS.len()].filled()
-}
-
 fn draw_legend<'n>(canvas: &Canvas, names: impl Iterator<Item = &'n str>) -> Result<()> {
     let mut x = 56;
     for (series, name) in names.enumerate() {
-        canvas.draw(&Rectangle::new([(x, 42), (x + 12, 54)], colour(series)))?;
-        canvas.draw(&Text::new(name, (x + 18, 48), font(16, HPos::Left)))?;
+        canvas.draw(&Rectangle::new([(x, 42), (x + 12, 54)], colour(series).filled()))?;
+        canvas.draw(&Text::new(name, (x + 18, 48), font(16, INK, HPos::Left)))?;
         x += 42 + 7 * name.len() as i32;
     }
     Ok(())
@@ -115,7 +92,7 @@ fn draw_bars(canvas: &Canvas, groups: &[Group]) -> Result<()> {
     let plot = chart.plotting_area();
     let label = |text: &str, at: (f64, f64), (right, down): (i32, i32), align| {
         let (x, y) = chart.backend_coord(&at);
-        canvas.draw(&Text::new(text, (x + right, y + down), font(15, align)))
+        canvas.draw(&Text::new(text, (x + right, y + down), font(15, INK, align)))
     };
 
     for level in (low as i32..=high as i32).map(f64::from) {
@@ -131,7 +108,7 @@ fn draw_bars(canvas: &Canvas, groups: &[Group]) -> Result<()> {
             match *bar {
                 Bar::Doublings(height) => {
                     let corners = [(left, 0.0), (left + 0.9 * width, height)];
-                    plot.draw(&Rectangle::new(corners, colour(series)))?;
+                    plot.draw(&Rectangle::new(corners, colour(series).filled()))?;
                 }
                 Bar::Absent => label("?", (left + width / 2.0, 0.0), (0, -9), HPos::Center)?,
             }

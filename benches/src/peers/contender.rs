@@ -125,10 +125,10 @@ impl Contender {
         };
         let output = process::run(command, limit)?;
         match self.program {
-            Program::HotSpot(..) => {
-                output.outcome(|line| hotspot::repeat(line, &hotspot::pauses(&output.stderr)?))
-            }
-            _ => output.outcome(Repeat::parse),
+            Program::HotSpot(..) => Outcome::of(&output, |line| {
+                hotspot::repeat(line, &hotspot::pauses(&output.stderr)?)
+            }),
+            _ => Outcome::of(&output, Repeat::parse),
         }
     }
 }

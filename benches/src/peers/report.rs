@@ -1,8 +1,9 @@
 //! The tables of a comparison.
 
+use gclab_compare::statistics::spread;
+
 use super::results::{BASE, Metric, Results, Row};
 use super::targets;
-use crate::statistics::spread;
 use crate::table::{BLANK, Table, figure, percent, times};
 
 const SPREAD: &str = "Spread, wall / pause";

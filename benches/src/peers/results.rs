@@ -1,11 +1,11 @@
 //! All that a comparison measured. A column is a contender; ratios are to the first, gclab.
 
+use gclab_compare::statistics::{self, geometric_mean, median};
 use serde::Serialize;
 
 use super::contender::{Identity, Peer};
 use crate::job::{Job, is_held_out};
 use crate::outcome::{Outcome, Repeat};
-use crate::statistics::{self, geometric_mean, median};
 use crate::table::{BLANK, times};
 
 /// The column that the others are compared with.

@@ -24,6 +24,8 @@ pub(crate) enum Command {
     Run(Box<RunArgs>),
     /// Check that collectors keep what is live and free what is not
     Check(crate::check::CheckArgs),
+    /// Compare collectors over heap sizes
+    Compare(Box<crate::compare::CompareArgs>),
 }
 
 const AFTER_RUN_HELP: &str = "\
@@ -122,7 +124,7 @@ pub(crate) fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.trim().to_owned(), value.trim().to_owned()))
 }
 
-fn heap_size(text: &str) -> Result<ByteSize, String> {
+pub(crate) fn heap_size(text: &str) -> Result<ByteSize, String> {
     text.parse().ok().filter(|size| HeapBuilder::SIZES.contains(size)).ok_or_else(|| {
         let (least, most) = HeapBuilder::SIZES.into_inner();
         format!("it must be a size from {least} to {most}, written like 192M or 1.5G")

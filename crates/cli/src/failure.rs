@@ -29,7 +29,9 @@ pub(crate) enum Failure {
     Panic(String),
     #[error("an output's pipe was closed")]
     ClosedPipe,
-    #[cfg(unix)]
+    /// A comparison ran to its end, but cannot be relied on.
+    #[error("{problem}")]
+    Comparison { problem: String, tip: &'static str },
     #[error("interrupted by {}", signal_hook::low_level::signal_name(*.0).unwrap_or("a signal"))]
     Signal(i32),
 }
@@ -45,19 +47,14 @@ impl Failure {
 
     /// Whether the run was stopped from outside, with nothing wrong in it.
     pub(crate) fn is_interruption(&self) -> bool {
-        match self {
-            Failure::ClosedPipe => true,
-            #[cfg(unix)]
-            Failure::Signal(_) => true,
-            _ => false,
-        }
+        matches!(self, Failure::ClosedPipe | Failure::Signal(_))
     }
 
     /// Tells the user the cause and what to try, and gives the exit status.
     pub(crate) fn report(self) -> ExitCode {
         let tip = match &self {
             Failure::ClosedPipe => return ExitCode::SUCCESS,
-            #[cfg(unix)]
+            Failure::Comparison { tip, .. } => *tip,
             Failure::Signal(signal) => {
                 // A shell stops a loop or a script only if its child died of the signal.
                 let _ = signal_hook::low_level::emulate_default_handler(*signal);

@@ -14,6 +14,7 @@
 mod args;
 mod catalog;
 mod check;
+mod compare;
 mod console;
 mod failure;
 mod list;
@@ -51,6 +52,7 @@ pub fn main(catalog: Catalog, args: impl IntoIterator<Item: Into<OsString> + Clo
         Command::Check(args) => check::run(&catalog, &args),
         Command::List => console::print(&list::text(&catalog)),
         Command::Run(args) => run::run(&catalog, &args),
+        Command::Compare(args) => compare::compare(&catalog, &args),
     });
     result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -57,6 +57,7 @@ mod snapshot;
 mod table;
 mod tree;
 mod units;
+mod utilisation;
 mod values;
 mod verify;
 
@@ -71,5 +72,6 @@ pub use snapshot::{
 };
 pub use table::{PhaseTimes, Timer, WorkerTimes};
 pub use tree::{Counter, Phase, PhaseTree, Target};
+pub use utilisation::Timeline;
 pub use values::{Value, Values};
 pub use verify::TimingError;

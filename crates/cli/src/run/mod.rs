@@ -23,6 +23,7 @@ use gclab::Heap;
 use self::ending::Ending;
 use self::monitor::Monitor;
 use self::plan::Plan;
+pub(crate) use self::plan::parse_size;
 use crate::args::RunArgs;
 use crate::failure::Failure;
 use crate::{Catalog, output};

@@ -103,7 +103,7 @@ impl Plan {
     }
 }
 
-fn parse_size(workload: &Workload, text: &str) -> Result<u32, Failure> {
+pub(crate) fn parse_size(workload: &Workload, text: &str) -> Result<u32, Failure> {
     let Workload { name, size_means, default_size, .. } = workload;
     number_in(text, &workload.sizes).map_err(|range| Failure::Usage {
         problem: format!("invalid value '{text}' for '--size <N>': {range}"),

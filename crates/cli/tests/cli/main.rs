@@ -1,6 +1,7 @@
 //! Tests of the `gclab` program, each of which starts it as a user would.
 
 mod check;
+mod compare;
 mod failures;
 mod files;
 mod running;

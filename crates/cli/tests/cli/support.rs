@@ -17,7 +17,7 @@ pub const SHORT: &str = "run splay --size 20 --stress 2000";
 pub const ENDLESS: &str = "run splay --size 100000 --stress 1";
 
 /// Turns a hang into a failure. A test that passes never waits for it.
-const HUNG: Duration = Duration::from_secs(120);
+pub const HUNG: Duration = Duration::from_secs(120);
 
 /// The checksum of the run in [`SHORT`] with a seed, from the library.
 pub fn short_checksum(seed: u64) -> String {
@@ -49,10 +49,7 @@ impl Scratch {
     }
 
     pub fn start(&self, args: &str) -> Running {
-        let mut command = self.command(args);
-        let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-        let stderr = child.stderr.take().map(|pipe| BufReader::new(pipe).lines());
-        Running { child, stderr, started: Instant::now() }
+        Running::start(&mut self.command(args))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -117,6 +114,12 @@ pub struct Running {
 }
 
 impl Running {
+    pub fn start(command: &mut Command) -> Running {
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let stderr = child.stderr.take().map(|pipe| BufReader::new(pipe).lines());
+        Running { child, stderr, started: Instant::now() }
+    }
+
     /// Reads standard error up to the next line that has `text` in it.
     pub fn line_with(&mut self, text: &str) -> String {
         let lines = self.stderr.as_mut().unwrap().map(Result::unwrap);

@@ -8,5 +8,6 @@ mod log_text;
 mod size;
 mod statistics;
 mod table;
+mod utilisation;
 mod verify;
 mod windows;

@@ -1,0 +1,171 @@
+//! The words and figures that the terminal and the page both show.
+
+use gclab_timing::ByteSize;
+
+use super::{VERSION, decimals, figure, printable};
+use crate::minimum::PERCENT;
+use crate::statistics::Estimate;
+use crate::{Baseline, Cell, Comparison, Experiment, Mark, Study, Summary};
+
+const BLANK: &str = "-";
+
+/// The two lines of the heading of each column of figures.
+pub(super) const COLUMNS: [(&str, &str); 10] = [
+    ("Wall", "ms"),
+    ("CPU", "ms"),
+    ("LBO", "wall"),
+    ("LBO", "CPU"),
+    ("GCs", ""),
+    ("p50", "ms"),
+    ("p99", "ms"),
+    ("Max", "ms"),
+    ("MMU", "10 ms"),
+    ("MMU", "100 ms"),
+];
+pub(super) const MINIMUM_COLUMNS: [&str; 4] = ["Collector", "Minimum heap", "Relative", "Below it"];
+
+/// One study, as text.
+pub(super) struct Sheet {
+    pub(super) title: String,
+    /// Empty if no minimum was searched for.
+    pub(super) minima: Vec<[String; 4]>,
+    pub(super) groups: Vec<Group>,
+    pub(super) notes: Vec<String>,
+}
+
+/// The cells of one heap.
+pub(super) struct Group {
+    pub(super) heap: String,
+    pub(super) rows: Vec<Row>,
+}
+
+pub(super) struct Row {
+    pub(super) label: String,
+    /// One for each of the [`COLUMNS`], or else why there are none.
+    pub(super) figures: Result<[String; 10], String>,
+}
+
+impl Sheet {
+    pub(super) fn new(experiment: &Experiment, study: &Study) -> Sheet {
+        let row = |(cell, summary): &(&Cell, Option<Summary>)| {
+            let (mut label, runs) = (label(experiment, cell.variant), cell.sound_samples().len());
+            if (1..experiment.repeats as usize).contains(&runs) {
+                label += &format!(" ({runs} of {})", experiment.repeats);
+            }
+            let absence = || cell.mark.as_ref().map_or("not run".into(), Mark::to_string);
+            Row { label, figures: summary.as_ref().map(figures).ok_or_else(absence) }
+        };
+        let summaries = study.summaries();
+        let groups = summaries.chunk_by(|a, b| a.0.heap == b.0.heap).map(|cells| Group {
+            heap: heap_name(study, cells[0].0.heap),
+            rows: cells.iter().map(row).collect(),
+        });
+        Sheet {
+            title: printable(&study.target.to_string()),
+            minima: minima(experiment, study),
+            groups: groups.collect(),
+            notes: notes(experiment, study),
+        }
+    }
+}
+
+fn label(experiment: &Experiment, variant: usize) -> String {
+    printable(&experiment.variants[variant].label)
+}
+
+pub(super) fn heap_name(study: &Study, heap: ByteSize) -> String {
+    match study.multiple(heap) {
+        Some(times) => format!("{}× = {heap}", (times * 100.0).round() / 100.0),
+        None => heap.to_string(),
+    }
+}
+
+fn figures(summary: &Summary) -> [String; 10] {
+    let time = |Estimate { mean, ci95 }| match ci95 {
+        Some(ci95) => format!("{} ± {ci95:.*}", figure(mean), decimals(mean)),
+        None => figure(mean),
+    };
+    let overhead = |ratio: Option<f64>| ratio.map_or(BLANK.into(), |it| figure(it) + "×");
+    let pause = |ms| if summary.pause_max_ms > 0.0 { figure(ms) } else { BLANK.into() };
+    let utilisation =
+        |window| summary.mmu.get(&window).map_or(BLANK.into(), |it| format!("{:.0}%", it * 100.0));
+    [
+        time(summary.wall_ms),
+        time(summary.cpu_ms),
+        overhead(summary.wall_overhead),
+        overhead(summary.cpu_overhead),
+        format!("{:.0}", summary.collections),
+        pause(summary.pause_p50_ms),
+        pause(summary.pause_p99_ms),
+        pause(summary.pause_max_ms),
+        utilisation(10),
+        utilisation(100),
+    ]
+}
+
+fn minima(experiment: &Experiment, study: &Study) -> Vec<[String; 4]> {
+    let row = |variant: usize| {
+        let heap = study.minimum_heap(variant);
+        let relative = heap.and_then(|heap| study.multiple(heap)).map(|it| figure(it) + "×");
+        let below = match &study.minima[variant] {
+            Some(minimum) => match &minimum.below {
+                Some(Mark::TimedOut) if heap.is_some() => "too slow".into(),
+                Some(mark) => mark.to_string(),
+                None => "no heap is smaller".into(),
+            },
+            None if experiment.variants[variant].reclaims => "not run".into(),
+            None => "never reclaims".into(),
+        };
+        let [heap, relative] =
+            [heap.map(|it| it.to_string()), relative].map(|it| it.unwrap_or(BLANK.into()));
+        [label(experiment, variant), heap, relative, below]
+    };
+    let searched = study.minima.iter().any(Option::is_some);
+    (0..study.minima.len()).filter(|_| searched).map(row).collect()
+}
+
+/// The first message of each kind from each variant.
+fn notes(experiment: &Experiment, study: &Study) -> Vec<String> {
+    let mut marks: Vec<_> = study.marks().filter(|it| it.1.detail().is_some()).collect();
+    let key = |&(variant, mark): &(usize, &Mark)| (variant, mark.to_string());
+    marks.sort_by_key(key);
+    marks.dedup_by_key(|it| key(it));
+    let note = |(variant, mark): (usize, &Mark)| {
+        let first_line = mark.detail()?.lines().next().unwrap_or_default();
+        Some(format!("{}: {mark}: {}", label(experiment, variant), printable(first_line)))
+    };
+    marks.into_iter().filter_map(note).collect()
+}
+
+/// How to read the tables, as terms and their meanings.
+pub(super) fn key(comparison: &Comparison) -> Vec<(&'static str, String)> {
+    let Comparison { experiment, machine, studies, interrupted } = comparison;
+    let Experiment { repeats, slowdown, baseline, .. } = experiment;
+    let baseline = match baseline {
+        Baseline::Smallest => "the smallest minimum".to_owned(),
+        Baseline::Of(label) => format!("the minimum of {}", printable(label)),
+        Baseline::Given(size) => size.to_string(),
+    };
+    let searched = studies.iter().flat_map(|study| &study.minima).any(Option::is_some);
+    let scaled = studies.iter().any(|study| study.baseline.is_some());
+    let timed = studies.iter().flat_map(|it| &it.cells).any(|it| !it.sound_samples().is_empty());
+    let times = match repeats {
+        1 => "of one run".to_owned(),
+        _ => format!("mean of {repeats} runs in fresh processes, ± its 95% confidence interval"),
+    };
+    let minimum = format!("to within {PERCENT}%; too slow is over {slowdown}× its own fastest run");
+    let overhead = "lower-bound overhead: the time over the least time without GC in any cell";
+    let utilisation = "minimum mutator utilisation: the program's least share of any such window";
+    let terms = [
+        (searched, "Minimum", minimum),
+        (scaled, "Heaps", format!("multiples of {baseline}")),
+        (timed, "Wall, CPU", times),
+        (timed, "LBO", overhead.into()),
+        (timed, "p50, p99", "percentiles of the pauses in a run; Max is the longest in any".into()),
+        (timed, "MMU", utilisation.into()),
+        (true, "Measured", format!("by gclab {VERSION} on {machine}")),
+        (machine.debug_build, "Warning", "this is a debug build; measure with --release".into()),
+        (*interrupted, "Interrupted", "only the runs that had finished are shown".into()),
+    ];
+    terms.into_iter().filter(|it| it.0).map(|(_, term, meaning)| (term, meaning)).collect()
+}

@@ -1,0 +1,50 @@
+//! Running a program in a fresh process, with a time limit.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use wait_timeout::ChildExt;
+
+/// How often to ask whether the process is still wanted.
+const POLL: Duration = Duration::from_millis(100);
+
+/// What a process left behind.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// `None` if it was killed for running out of time or being cancelled.
+    pub status: Option<ExitStatus>,
+    /// Its standard output.
+    pub stdout: String,
+    /// Its standard error.
+    pub stderr: String,
+}
+
+/// Runs `command` with no input, until it ends, `limit` has passed or it is `cancelled`.
+pub fn run(
+    mut command: Command,
+    limit: Duration,
+    cancelled: impl Fn() -> bool,
+) -> io::Result<Output> {
+    // Files, since a pipe needs a reader, which would compete for the cores.
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let (mut child, start) = (command.spawn()?, Instant::now());
+    let mut status = None;
+    while status.is_none() && start.elapsed() < limit && !cancelled() {
+        status = child.wait_timeout(limit.saturating_sub(start.elapsed()).min(POLL))?;
+    }
+    if status.is_none() {
+        child.kill()?;
+        child.wait()?;
+    }
+    Ok(Output { status, stdout: text(stdout)?, stderr: text(stderr)? })
+}
+
+fn text(mut file: File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

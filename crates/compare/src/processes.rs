@@ -1,0 +1,142 @@
+//! Doing each run in a fresh `gclab run`, and reading the files that it writes.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+use std::{fs, io};
+
+use gclab_timing::Timeline;
+use serde::Deserialize;
+
+use crate::{Interrupted, Mark, Outcome, Run, Runner, Sample, Variant, WINDOWS_MS, process};
+
+/// The exit status of `gclab` for wrong usage.
+const USAGE: i32 = 2;
+
+/// A [`Runner`] that starts a process for each run, so that none inherits another's warm memory
+/// and a crash ends only one.
+#[derive(Clone, Debug)]
+pub struct Processes<F> {
+    /// `gclab`, or any program with its command line.
+    pub program: PathBuf,
+    /// Whether to stop. It is asked several times a second.
+    pub is_interrupted: F,
+}
+
+impl<F: Fn() -> bool> Runner for Processes<F> {
+    fn run(&mut self, run: &Run) -> Result<Outcome, Interrupted> {
+        let outcome = self.start(run).unwrap_or_else(|cause| {
+            Err(Mark::Failed(format!("cannot measure {}: {cause}", self.program.display())))
+        });
+        // Ctrl-C reaches the child too, and how that ended says nothing of its collector.
+        if (self.is_interrupted)() { Err(Interrupted) } else { Ok(outcome) }
+    }
+}
+
+impl<F: Fn() -> bool> Processes<F> {
+    fn start(&self, run: &Run) -> io::Result<Outcome> {
+        let directory = tempfile::tempdir()?;
+        let [json, events] = ["run.json", "events.csv"].map(|name| directory.path().join(name));
+        let mut command = command(&self.program, run);
+        command.arg("--json").arg(&json).arg("--events").arg(&events);
+        let output = process::run(command, run.time_limit, &self.is_interrupted)?;
+        let Some(status) = output.status else { return Ok(Err(Mark::TimedOut)) };
+        if !status.success() {
+            // A process that crashed may have written nothing.
+            let json = fs::read_to_string(&json).unwrap_or_default();
+            return Ok(Err(mark(status, &json, &output.stderr)));
+        }
+        let Line { window, sample } = serde_json::from_str(&fs::read_to_string(&json)?)?;
+        Ok(Ok(Sample { mmu: utilisations(window, fs::File::open(&events)?)?, ..sample }))
+    }
+}
+
+fn command(program: &Path, Run { target, variant, heap, .. }: &Run) -> Command {
+    let mut command = Command::new(program);
+    command.args(["run", &target.name, "--collector", &variant.collector]);
+    command.arg(format!("--heap={}", heap.bytes()));
+    command.args(target.parameters().map(|(name, value)| format!("--{name}={value}")));
+    command.args(variant.settings.get(Variant::WORKERS).map(|count| format!("--workers={count}")));
+    command.args(variant.options().map(|(key, value)| format!("--set={key}={value}")));
+    // The log would be timed with the run.
+    command.env_remove("RUST_LOG");
+    command
+}
+
+#[derive(Deserialize)]
+struct Line {
+    window: Window,
+    #[serde(flatten)]
+    sample: Sample,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct Window {
+    start_ms: f64,
+    length_ms: f64,
+}
+
+#[derive(Deserialize)]
+struct Event {
+    time_ms: f64,
+    /// A reset has none.
+    pause_ms: Option<f64>,
+}
+
+fn utilisations(run: Window, events: impl io::Read) -> io::Result<BTreeMap<u32, f64>> {
+    let time = |ms: f64| Duration::from_nanos((ms * 1e6).round() as u64);
+    let span = |start, length| time(start)..time(start + length);
+    let pause = |event: Event| span(event.time_ms, event.pause_ms.unwrap_or(0.0));
+    let events = csv::Reader::from_reader(events).into_deserialize();
+    let pauses = events.map(|event| event.map(pause)).collect::<csv::Result<Vec<_>>>()?;
+    let timeline = Timeline::new(span(run.start_ms, run.length_ms), pauses);
+    let at = |ms: u32| Some((ms, timeline.minimum_utilisation(time(ms.into()))?));
+    Ok(WINDOWS_MS.into_iter().filter_map(at).collect())
+}
+
+/// Why a process did not succeed.
+fn mark(status: ExitStatus, json: &str, stderr: &str) -> Mark {
+    let line: serde_json::Value = serde_json::from_str(json).unwrap_or_default();
+    if line["status"] == "out_of_memory" {
+        return Mark::OutOfMemory;
+    }
+    let printed = stderr.lines().rev().find_map(|line| line.strip_prefix("error: "));
+    let cause = line["error"].as_str().or(printed).map_or_else(
+        || format!("{} ({status})", stderr.trim().lines().last().unwrap_or("no message")),
+        str::to_owned,
+    );
+    // A feature that is first used in mid-run is refused with a panic, so only the words tell.
+    if status.code() == Some(USAGE) || cause.contains("' does not support ") {
+        Mark::Refused(cause)
+    } else {
+        Mark::Failed(cause)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn utilisation_comes_from_the_events_in_the_measured_window() {
+        let events = "time_ms,kind,pause_ms\n1,Full,8\n10,Reset,\n12,Young,1.5\n16,Young,1\n";
+        let mmu = utilisations(Window { start_ms: 10.0, length_ms: 25.0 }, events.as_bytes());
+        assert_eq!(mmu.unwrap(), [(1, 0.0), (2, 0.25), (5, 0.5), (10, 0.75), (20, 0.875)].into());
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_refusal_in_mid_run_is_told_from_a_fault_and_a_crash() {
+        use std::os::unix::process::ExitStatusExt;
+
+        let [failure, abort] = [1 << 8, 6].map(ExitStatus::from_raw);
+        let failed =
+            |error| mark(failure, &format!(r#"{{"status":"failed","error":"{error}"}}"#), "");
+        let lacking = "the collector 'mine' does not support weak references";
+        assert_eq!(failed(lacking), Mark::Refused(lacking.into()));
+        assert_eq!(failed("a bad header"), Mark::Failed("a bad header".into()));
+        let crash = Mark::Failed("stack overflow (signal: 6 (SIGABRT))".into());
+        assert_eq!(mark(abort, "", "\nstack overflow\n"), crash);
+    }
+}
