@@ -22,6 +22,8 @@ pub struct Minimum {
     pub heap: Option<ByteSize>,
     /// What happened in the largest heap in which it did not, if there was one.
     pub below: Option<Mark>,
+    /// How long a run could take before it counted as too slow.
+    patience: Duration,
     /// The checksums of the runs that finished.
     pub(crate) checksums: Vec<String>,
 }
@@ -38,17 +40,17 @@ impl Minimum {
         guess: ByteSize,
         mut attempt: impl FnMut(ByteSize, Duration) -> Result<Outcome, Interrupted>,
     ) -> Result<Minimum, Interrupted> {
-        let (mut found, mut limit) = (Minimum::default(), experiment.time_limit);
+        let mut found = Minimum { patience: experiment.time_limit, ..Minimum::default() };
         let (guess, most) = (guess.bytes() / GRAIN, LARGEST_HEAP.bytes() / GRAIN);
         let ended = Bisection { guess, most, percent: PERCENT }.least(|grains| {
             let heap = ByteSize(grains * GRAIN);
             if heap < SMALLEST_HEAP {
                 return Ok(false);
             }
-            match attempt(heap, limit).map_err(|_| Stop::Interrupted)? {
+            match attempt(heap, found.patience).map_err(|_| Stop::Interrupted)? {
                 Ok(sample) => {
                     let slow = Duration::from_secs_f64(sample.wall_ms / 1e3) * experiment.slowdown;
-                    limit = limit.min(slow.max(LEAST_PATIENCE));
+                    found.patience = found.patience.min(slow.max(LEAST_PATIENCE));
                     found.heap = Some(heap);
                     found.checksums.extend(sample.checksum);
                     Ok(true)
@@ -57,6 +59,11 @@ impl Minimum {
             }
         });
         if let Err(Stop::Interrupted) = ended { Err(Interrupted) } else { Ok(found) }
+    }
+
+    /// The time limit in `heap`, if that is below the minimum. A run there may thrash for minutes.
+    pub(crate) fn time_limit_in(&self, heap: ByteSize) -> Option<Duration> {
+        (heap < self.heap?).then_some(self.patience)
     }
 
     /// Each failure is in a larger heap than the one before, so the last is the nearest.

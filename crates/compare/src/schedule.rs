@@ -99,7 +99,8 @@ impl Schedule<'_> {
         Ok(())
     }
 
-    fn measure(&mut self, Study { target, cells, .. }: &mut Study) -> Result<(), Interrupted> {
+    fn measure(&mut self, study: &mut Study) -> Result<(), Interrupted> {
+        let Study { target, minima, cells, .. } = study;
         let Experiment { ref variants, repeats, time_limit, .. } = *self.experiment;
         let mut done = 0;
         for rounds_left in (0..repeats as usize).rev() {
@@ -108,7 +109,8 @@ impl Schedule<'_> {
             let mut total = done + round.len() * (rounds_left + 1);
             for cell in round {
                 let (variant, heap) = (&variants[cell.variant], cell.heap);
-                let run = Run { target, variant, heap, time_limit };
+                let shorter = minima[cell.variant].as_ref().and_then(|it| it.time_limit_in(heap));
+                let run = Run { target, variant, heap, time_limit: shorter.unwrap_or(time_limit) };
                 match self.start(Progress { run, stage: Stage::Measuring, done, total })? {
                     Ok(sample) => cell.samples.push(sample),
                     Err(mark) => (cell.mark, total) = (Some(mark), total - rounds_left),

@@ -14,7 +14,9 @@ fn column<'a>(cells: &'a [Value], key: &str) -> Vec<&'a str> {
 fn the_minimum_is_a_heap_that_run_finishes_in_and_every_file_is_written() {
     let scratch = Scratch::new();
     let options = "--size 300 --collector mark-sweep,semispace --heap 1.2x,4x --repeat 2";
-    let run = scratch.run(&format!("compare splay {options} --json j --csv c --report r --svg s"));
+    // With this much patience only memory sets the minimum, however busy the machine is.
+    let more = "--slowdown 1000000 --json j --csv c --report r --svg s";
+    let run = scratch.run(&format!("compare splay {options} {more}"));
     let table = run.exits(0).stdout;
     assert!(table.contains("splay (size 300, seed 1)") && table.contains(" ± "), "{table}");
 

@@ -17,8 +17,8 @@ const PANEL: (i32, i32) = (440, 310);
 const PANELS_ACROSS: usize = 2;
 const LEFT_MARGIN: i32 = 66;
 const LEGEND_LINE: i32 = 22;
-/// About the widest that a letter of the legend is on average.
-const LETTER: i32 = 8;
+/// About the mean width of a letter of the legend.
+const LETTER: i32 = 7;
 const INK: RGBColor = RGBColor(28, 30, 33);
 const GRID: RGBColor = RGBColor(226, 228, 231);
 /// The outlines of the markers after the first, which is a circle.
@@ -76,8 +76,8 @@ impl Axis {
 
     /// A little wider than from `least` to `most`, with ticks at round numbers.
     pub(super) fn around(title: &str, least: f64, most: f64) -> Axis {
-        let margin = if most > least { (most - least) * 0.05 } else { 1.0 };
-        let range = (least - margin).max(0.0)..most + margin;
+        let margin = if most > least { (most - least) * 0.05 } else { most.max(1.0) / 2.0 };
+        let range = least - margin..most + margin;
         let ticks = RangedCoordf64::from(range.clone()).key_points(10usize).into_iter().map(tick);
         Axis { title: title.to_owned(), range, ticks: ticks.collect() }
     }
@@ -122,7 +122,7 @@ fn lay_out_legend(series: &[Series], width: i32) -> Vec<(&str, Pixel)> {
     let (mut x, mut y) = (LEFT_MARGIN, LEGEND_LINE * 3 / 4);
     let mut entries = Vec::new();
     for Series { label, .. } in series {
-        let length = 48 + LETTER * label.chars().count() as i32;
+        let length = 56 + LETTER * label.chars().count() as i32;
         if x + length > width && x > LEFT_MARGIN {
             (x, y) = (LEFT_MARGIN, y + LEGEND_LINE);
         }
@@ -159,7 +159,8 @@ fn draw_panel(canvas: &Canvas, area: &Canvas, panel: &Panel) -> Drawn {
     let upwards = lettering.transform(FontTransform::Rotate270);
     write(canvas, &y.title, (left - 52, top.midpoint(bottom)), upwards)?;
 
-    series.iter().enumerate().try_for_each(|(index, it)| draw_curve(canvas, index, &it.points, at))
+    let mut curves = series.iter().enumerate();
+    curves.try_for_each(|(index, it)| draw_curve(canvas, index, &it.points, at, y.range.end))
 }
 
 fn draw_curve(
@@ -167,6 +168,7 @@ fn draw_curve(
     series: usize,
     points: &[Point],
     at: impl Fn(f64, f64) -> Pixel,
+    ceiling: f64,
 ) -> Drawn {
     let (ink, centre) = (colour(series), |point: &Point| Some(at(point.x, point.y?.mean)));
     for stretch in points.split(|point| point.y.is_none()).filter(|it| it.len() > 1) {
@@ -176,8 +178,12 @@ fn draw_curve(
     for point in points {
         if let Some(Estimate { mean, ci95: Some(ci95) }) = point.y {
             let ((x, low), (_, high)) = (at(point.x, mean - ci95), at(point.x, mean + ci95));
-            let bar = [(-3, low), (3, low), (0, low), (0, high), (-3, high), (3, high)];
-            canvas.draw(&PathElement::new(bar.map(|(aside, y)| (x + aside, y)), ink))?;
+            canvas.draw(&PathElement::new([(x, low), (x, high)], ink))?;
+            // An end that is off the scale has no cap.
+            let ends = [(low, mean >= ci95), (high, mean + ci95 <= ceiling)];
+            for (y, _) in ends.into_iter().filter(|&(_, is_shown)| is_shown) {
+                canvas.draw(&PathElement::new([(x - 3, y), (x + 3, y)], ink))?;
+            }
         }
     }
     points.iter().filter_map(centre).try_for_each(|centre| draw_marker(canvas, series, centre))

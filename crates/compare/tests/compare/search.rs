@@ -65,8 +65,8 @@ fn checksums_are_compared_without_a_search_too() {
 }
 
 #[test]
-fn a_heap_that_slows_a_collector_tenfold_is_below_its_minimum() {
-    let comparison = run_with(&experiment("thrashing", "2x"), |run| {
+fn a_heap_that_slows_a_collector_tenfold_is_below_its_minimum_and_is_not_waited_for() {
+    let comparison = run_with(&experiment("thrashing", "0.5x 2x"), |run| {
         let seconds = if run.heap < ByteSize::mib(16) { 11 } else { 1 };
         match Duration::from_secs(seconds) > run.time_limit {
             true => Err(Mark::TimedOut),
@@ -74,6 +74,7 @@ fn a_heap_that_slows_a_collector_tenfold_is_below_its_minimum() {
         }
     });
     assert_eq!(comparison.studies[0].baseline, mib(16));
+    assert_eq!(marks(&comparison.studies[0]), ["timed out", "ok"]);
 }
 
 #[test]
