@@ -22,7 +22,7 @@ pub(crate) struct CompareArgs {
     #[arg(value_name = "TARGET")]
     pub(super) targets: Vec<String>,
 
-    /// The workloads' size [default: a quarter of the live data that `gclab run` has]
+    /// The workloads' size [default: an eighth of the live data that `gclab run` has]
     #[arg(long, value_name = "N", help_heading = "Workloads")]
     pub(super) size: Option<String>,
 

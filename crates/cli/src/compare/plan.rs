@@ -56,13 +56,13 @@ fn file(path: &str) -> Result<Target, Failure> {
     })
 }
 
-/// A comparison takes over a hundred runs, so by default each has a quarter of the usual data.
+/// A comparison takes over a hundred runs, so by default each has an eighth of the usual data.
 fn sized(workload: &Workload, args: &CompareArgs) -> Result<Target, Failure> {
     let (usual, is_depth) = (workload.default_size, workload.default_size < DEPTHS_END);
-    let quarter = if is_depth { usual.saturating_sub(2) } else { usual / 4 };
+    let eighth = if is_depth { usual.saturating_sub(3) } else { usual / 8 };
     let size = match &args.size {
         Some(text) => parse_size(workload, text)?,
-        None => quarter.max(*workload.sizes.start()),
+        None => eighth.max(*workload.sizes.start()),
     };
     let (asked, usual) = (f64::from(size), f64::from(usual));
     let growth = if is_depth { (asked - usual).exp2() } else { asked / usual };

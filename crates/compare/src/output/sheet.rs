@@ -20,7 +20,7 @@ pub(super) const COLUMNS: [(&str, &str); 10] = [
     ("p99", "ms"),
     ("Max", "ms"),
     ("MMU", "10 ms"),
-    ("MMU", "100 ms"),
+    ("MMU", "50 ms"),
 ];
 pub(super) const MINIMUM_COLUMNS: [&str; 4] = ["Collector", "Minimum heap", "Relative", "Below it"];
 
@@ -99,7 +99,7 @@ fn figures(summary: &Summary) -> [String; 10] {
         pause(summary.pause_p99_ms),
         pause(summary.pause_max_ms),
         utilisation(10),
-        utilisation(100),
+        utilisation(50),
     ]
 }
 
