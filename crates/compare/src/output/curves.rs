@@ -40,6 +40,15 @@ pub(super) fn all(experiment: &Experiment, study: &Study) -> io::Result<Option<S
     plot::svg(&[wall, cpu, curves.panel("Long pauses", PAUSE), last]).map(Some)
 }
 
+/// How high an axis must go. One cell that thrashes would flatten every curve, so it is left off.
+fn scale(mut tops: Vec<f64>) -> f64 {
+    tops.sort_by(f64::total_cmp);
+    match tops[..] {
+        [_, _, _, .., next, highest] if next > 0.0 && highest > 2.0 * next => next,
+        _ => tops.last().copied().unwrap_or(0.0),
+    }
+}
+
 fn exactly(mean: f64) -> Estimate {
     Estimate { mean, ci95: None }
 }
@@ -73,7 +82,7 @@ impl<'a> Curves<'a> {
             series[index].points.extend(places.into_iter().map(|x| Point { x, y }));
         }
         let tops = series.iter().flat_map(|series| &series.points).filter_map(Point::top);
-        let y = Axis::from_zero(y_title, tops.fold(0.0, f64::max));
+        let y = Axis::from_zero(y_title, scale(tops.collect()));
         Panel { title: title.to_owned(), x: self.across(), y, series }
     }
 

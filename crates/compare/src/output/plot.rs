@@ -9,7 +9,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::printable;
+use super::{figure, printable};
 use crate::drawing::{Canvas, colour, font};
 use crate::statistics::Estimate;
 
@@ -176,7 +176,15 @@ fn draw_curve(
         canvas.draw(&PathElement::new(path, ink.stroke_width(2)))?;
     }
     for point in points {
-        if let Some(Estimate { mean, ci95: Some(ci95) }) = point.y {
+        if let Some(Estimate { mean, .. }) = point.y.filter(|y| y.mean > ceiling) {
+            let (x, y) = at(point.x, mean);
+            write(
+                canvas,
+                &format!("↑ {}", figure(mean)),
+                (x + 8, y + 8),
+                font(15, ink, HPos::Left),
+            )?;
+        } else if let Some(Estimate { mean, ci95: Some(ci95) }) = point.y {
             let ((x, low), (_, high)) = (at(point.x, mean - ci95), at(point.x, mean + ci95));
             canvas.draw(&PathElement::new([(x, low), (x, high)], ink))?;
             // An end that is off the scale has no cap.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use gclab_compare::{Comparison, Experiment, Format, Target};
 use serde_json::{Value, json};
 
-use crate::model::{behave, experiment, run_with, written};
+use crate::model::{behave, experiment, run_with, sample, written};
 
 fn usual() -> Comparison {
     run_with(&experiment("small=tight:nursery=1M:workers=2 copying picky", "1.5x 2x"), behave)
@@ -101,4 +101,13 @@ fn curves_go_across_the_heaps_or_with_one_heap_across_a_sweep() {
     let (heaps, sweep) = (svg("2x 3x"), svg("2x"));
     assert!(heaps.contains("multiples of 8 MiB") && heaps.contains("tight:workers=2"));
     assert!(sweep.contains("workers, in a heap of 16 MiB") && !sweep.contains("tight:workers"));
+}
+
+#[test]
+fn one_cell_far_above_the_rest_is_labelled_and_does_not_set_the_scale() {
+    let comparison = run_with(&experiment("any", "8M 9M 10M 11M 12M"), |run| {
+        Ok(sample(if run.heap.bytes() == 8 << 20 { 7654.0 } else { 100.0 }, ""))
+    });
+    let svg = written(&comparison, Format::Svg);
+    assert!(svg.contains("↑ 7654") && svg.contains("\n20\n"));
 }
