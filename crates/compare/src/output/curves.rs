@@ -44,7 +44,7 @@ pub(super) fn all(experiment: &Experiment, study: &Study) -> io::Result<Option<S
 fn scale(mut tops: Vec<f64>) -> f64 {
     tops.sort_by(f64::total_cmp);
     match tops[..] {
-        [_, _, _, .., next, highest] if next > 0.0 && highest > 2.0 * next => next,
+        [_, _, _, .., next, highest] if next > 0.0 && highest > 3.0 * next => next,
         _ => tops.last().copied().unwrap_or(0.0),
     }
 }

@@ -181,7 +181,7 @@ fn draw_curve(
             write(
                 canvas,
                 &format!("↑ {}", figure(mean)),
-                (x + 8, y + 8),
+                (x + 8, y - 6),
                 font(15, ink, HPos::Left),
             )?;
         } else if let Some(Estimate { mean, ci95: Some(ci95) }) = point.y {
