@@ -53,7 +53,7 @@ pub use weak::{Ephemeron, FinalizationQueue, Owned, Weak};
 
 pub use gclab_heap::{CollectorOption, CollectorSpec, Feature, policy};
 pub use gclab_timing as timing;
-pub use gclab_timing::{ByteSize, Collection, Snapshot};
+pub use gclab_timing::{ByteSize, Collection, Snapshot, Stall};
 
 /// What [`record!`] expands to. Not for direct use: misusing it corrupts the heap's contents,
 /// though never the process's memory.

@@ -6,13 +6,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use gclab_heap::{Access, Address, Claim, MarkBitmap, Memory, Pause, Request, Span, Tally, Words};
+use gclab_heap::{
+    Access, Address, Claim, Holes, MarkBitmap, Memory, Pause, Request, Span, Tally, Words,
+};
 use gclab_trace::{Visit, Visitor};
 
-use crate::holes::{Holes, line_marks};
+use crate::BLOCK;
 use crate::phases::FullPhases;
 use crate::sticky::StickyMarker;
-use crate::{BLOCK, LINE};
 
 /// The headroom is at most this fraction of the heap.
 const HEADROOM_DIVISOR: u32 = 16;
@@ -84,13 +85,13 @@ struct Census {
 impl Census {
     fn of(marks: &MarkBitmap, block: Span) -> Census {
         let lines = block
-            .chunks(LINE)
-            .map(|line| line_marks(marks, line.start.word_index() / LINE.count()));
+            .chunks(Holes::LINE)
+            .map(|line| Holes::line_marks(marks, line.start.word_index() / Holes::LINE.count()));
         let (marked, marked_lines) = (marks.count(block), lines.filter(|&line| line != 0).count());
         Census {
             block: block_number(block.start),
             marked,
-            wasted: (LINE * marked_lines as u32).saturating_sub(marked),
+            wasted: (Holes::LINE * marked_lines as u32).saturating_sub(marked),
         }
     }
 }

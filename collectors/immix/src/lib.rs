@@ -20,7 +20,6 @@
 #![forbid(unsafe_code)]
 
 mod defrag;
-mod holes;
 mod phases;
 mod policy;
 mod sticky;
@@ -29,20 +28,19 @@ use std::sync::Arc;
 
 use gclab_compact::Compactor;
 use gclab_heap::{
-    Address, Barrier, Built, Collector, CollectorOption, CollectorSpec, Demand, Feature, Kind,
-    LogEntry, MarkBitmap, Memory, Outcome, Pause, Placement, Reach, RememberedSet, Request, Setup,
-    Span, Tally, Watch, Words, WorkClock,
+    Address, Barrier, Built, Collector, CollectorOption, CollectorSpec, Demand, Feature, Holes,
+    Kind, LogEntry, MarkBitmap, Memory, Outcome, Pause, Placement, Reach, RememberedSet, Request,
+    Setup, Span, Tally, Watch, Words, WorkClock,
 };
 
 use crate::defrag::Headroom;
-use crate::holes::Holes;
 use crate::phases::{FullPhases, Kinds};
 use crate::policy::{Choice, MarkSample, Policy};
 use crate::sticky::StickyMarker;
 
 /// The `immix` collector.
 pub const IMMIX: CollectorSpec = CollectorSpec {
-    features: Feature::ALL,
+    features: Feature::GENERATIONAL,
     options: &[CollectorOption {
         name: "young",
         default: "auto",
@@ -55,7 +53,6 @@ pub const IMMIX: CollectorSpec = CollectorSpec {
     )
 };
 
-const LINE: Words = Words(32);
 const BLOCK: Words = Words(8 << 10);
 
 struct Immix {
@@ -143,10 +140,7 @@ impl Immix {
                 .run(pause, &phases.compact, &self.marks, &[used], |header| header.watched());
 
         let _timer = pause.times.time(phases.finish);
-        self.marks.clear(used);
-        self.marks.fill(Span { end: compacted.end, ..used });
-        self.memory.free(Span { start: compacted.end, ..used });
-        self.holes.retreat(compacted.end);
+        self.holes.after_compaction(&self.memory, &self.marks, compacted.end);
         self.old = compacted.live;
         self.policy.after_compaction(self.old);
         Outcome::exhaustive(self.old)
@@ -188,7 +182,8 @@ impl Collector for Immix {
     }
 
     fn resize(&mut self, capacity: Words) -> Words {
-        self.memory.decommit(self.holes.set_end(self.memory.up_to(capacity).end));
+        let end = self.memory.up_to(capacity).end.max(self.holes.used().end);
+        self.memory.decommit(self.holes.set_end(end));
         self.policy.resize(self.holes.space().len());
         capacity.max(self.holes.space().end - Address::NULL)
     }

@@ -22,7 +22,7 @@ use gclab_trace::{ClearMarks, Trace, Vocabulary};
 
 /// The `mark-sweep` collector.
 pub const MARK_SWEEP: CollectorSpec = CollectorSpec {
-    features: Feature::WITHOUT_GENERATIONS,
+    features: Feature::COMPLETE,
     ..CollectorSpec::new(
         "mark-sweep",
         "marks the live objects in place and sweeps the rest into free lists",

@@ -38,7 +38,7 @@ use crate::spaces::Spaces;
 
 /// The `parallel-young` collector.
 pub const PARALLEL_YOUNG: CollectorSpec = CollectorSpec {
-    features: Feature::ALL,
+    features: Feature::GENERATIONAL,
     options: &[CollectorOption {
         name: "promotion-age",
         default: "2",

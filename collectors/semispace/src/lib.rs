@@ -23,7 +23,7 @@ use gclab_trace::{Trace, Visit, Visitor, Vocabulary};
 
 /// The `semispace` collector.
 pub const SEMISPACE: CollectorSpec = CollectorSpec {
-    features: Feature::WITHOUT_GENERATIONS,
+    features: Feature::COMPLETE,
     ..CollectorSpec::new(
         "semispace",
         "copies the live objects between two halves of the heap",

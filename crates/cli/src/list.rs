@@ -25,7 +25,7 @@ pub(crate) fn text(catalog: &Catalog) -> String {
         for CollectorOption { name, default, summary } in collector.all_options() {
             text += &format!("  {:name_width$}    --set {name}={default}: {summary}\n", "");
         }
-        let lacking = Feature::WITHOUT_GENERATIONS.iter().filter(|&&it| !collector.supports(it));
+        let lacking = Feature::COMPLETE.iter().filter(|&&it| !collector.supports(it));
         let lacking: Vec<_> = lacking.map(Feature::to_string).collect();
         if !lacking.is_empty() {
             text += &format!("  {:name_width$}    without {}\n", "", lacking.join(", "));

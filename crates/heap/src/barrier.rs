@@ -13,10 +13,13 @@ pub enum Watch {
     Flagged = Header::WATCHED,
     /// All, except those that initialise a new record.
     Everything = Header::PRESENT,
+    /// Those among them that overwrite a reference, as snapshot marking needs. Reads of weak
+    /// references are [reported](Barrier::after_weak_read) too.
+    Overwrites = Header::PRESENT | Header::WATCHED,
 }
 
 impl Watch {
-    /// Whether a store into an object with this header calls the barrier.
+    /// Whether a store into an object with this header leaves the fast path.
     #[inline(always)]
     pub fn traps(self, header: Header) -> bool {
         header.0 & self as u32 != 0
@@ -49,4 +52,10 @@ pub struct LogEntry {
 pub trait Barrier: Send + Sync {
     /// Sees a store before it happens. `log` is the calling mutator's own buffer.
     fn before_store(&self, store: Store, log: &mut Vec<LogEntry>);
+
+    /// With [`Watch::Overwrites`], sees that a mutator has got hold of `object` through a weak
+    /// reference or an ephemeron.
+    fn after_weak_read(&self, object: Address, log: &mut Vec<LogEntry>) {
+        let _ = (object, log);
+    }
 }

@@ -1,6 +1,9 @@
 //! What the runtime asks of a collector.
 
 use std::sync::Arc;
+use std::time::Duration;
+
+use gclab_timing::PhaseTimes;
 
 use crate::{Address, Barrier, Kind, LogEntry, Pause, Span, Tally, Watch, Words};
 
@@ -8,7 +11,7 @@ use crate::{Address, Barrier, Kind, LogEntry, Pause, Span, Tally, Watch, Words};
 ///
 /// Mutators bump-allocate in the runs that [`refill`](Collector::refill) gives them, and give them
 /// all up before a pause. The runtime calls one method at a time. Two must be written; the rest
-/// are for collectors that resize, or have generations or a barrier.
+/// are for collectors that resize, have generations or a barrier, or are concurrent.
 pub trait Collector: Send {
     /// Adds runs of free memory to `runs`: each at least as long as the request needs, and together
     /// about what it wants. Adding none asks for a collection.
@@ -66,6 +69,25 @@ pub trait Collector: Send {
         let _ = log;
         None
     }
+
+    /// With [`Feature::Concurrency`](crate::Feature::Concurrency): what a mutator must do before it
+    /// is given more memory. Asked once for each refill or large object.
+    fn duty(&mut self) -> Option<Duty> {
+        None
+    }
+
+    /// The phases and the length of the work beside the mutators that the last pause ended, if any.
+    fn take_concurrent_work(&mut self) -> Option<(Arc<PhaseTimes>, Duration)> {
+        None
+    }
+}
+
+/// What a concurrent collector asks of a mutator that wants memory.
+pub enum Duty {
+    /// Stop the world for a [`Demand::Step`], with this cause.
+    Pause(&'static str),
+    /// Help or wait, briefly. It runs with no lock held, and is timed as an allocation stall.
+    Assist(Box<dyn FnOnce()>),
 }
 
 /// A request for free memory.
@@ -106,7 +128,9 @@ pub struct Placement {
 /// What the runtime asks a collection to do. A collector may always do more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Demand {
-    /// Whatever the collector thinks best.
+    /// The next step of a concurrent cycle, which should be a short pause and may free nothing.
+    Step,
+    /// Whatever the collector thinks best, to make room.
     Any,
     /// A young collection, if it has them and can do one now.
     Young,
@@ -123,8 +147,13 @@ pub enum Reach {
     /// It could not finish. The graph is whole, but a last-resort collection must follow before the
     /// mutators go on.
     Interrupted,
+    /// It began or went on with a concurrent cycle, and neither freed anything nor processed the
+    /// weak tables.
+    Unfinished,
     /// It looked at part of the heap.
     Young,
+    /// It ended a concurrent cycle, which found all that was garbage when the cycle began.
+    Snapshot,
     /// It found all garbage, but a last-resort collection might leave more room.
     Full,
     /// No collection could do more.
@@ -145,6 +174,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The outcome of a pause in a concurrent cycle that goes on.
+    pub fn unfinished(pause: &Pause) -> Outcome {
+        let (survived, promoted) = (Words::ZERO, Words::ZERO);
+        Outcome { reach: Reach::Unfinished, retained: pause.occupied, survived, promoted }
+    }
+
     /// The outcome of a collection that kept exactly the `live` objects, and can do no better.
     pub fn exhaustive(live: Tally) -> Outcome {
         Outcome {

@@ -8,11 +8,12 @@
 //! |---|---|
 //! | write a collector | [`Collector`], [`CollectorSpec`], [`Setup`], [`Pause`] |
 //! | read, copy and forward objects | [`Memory`], [`Object`], [`Header`], [`Slot`] |
-//! | hand out memory | [`BumpSpace`], [`CopyBuffer`], [`FreeLists`] |
+//! | hand out memory | [`BumpSpace`], [`CopyBuffer`], [`FreeLists`], [`Holes`] |
 //! | mark | [`MarkBitmap`], [`Marker`] |
 //! | find old-to-young references | [`Barrier`], [`RememberedSet`] |
 //! | support weak references | [`WeakTables::process`] |
 //! | size the nursery or the heap | [`policy`] |
+//! | work beside the mutators | [`Duty`], [`Workers::spawn`] |
 //! | work in parallel | [`Workers`], [`Pause::share_out`] |
 //!
 //! ```
@@ -48,7 +49,7 @@ mod widths;
 mod workers;
 
 pub use barrier::{Barrier, LogEntry, Store, Watch};
-pub use collector::{Collector, Demand, Outcome, Placement, Reach, Request};
+pub use collector::{Collector, Demand, Duty, Outcome, Placement, Reach, Request};
 pub use forwarding::{Claim, Claimed};
 pub use header::Header;
 pub use mapping::{SideTable, TableEntry};
@@ -59,7 +60,7 @@ pub use pause::{Pause, RootKind, RootRange, RootSlot};
 pub use remembered::{MergePhases, RememberedSet};
 pub use setup::{Declarations, Kind, KindFrame, Setup, WorkClock};
 pub use slot::Slot;
-pub use space::{BumpSpace, CopyBuffer, FreeLists};
+pub use space::{BumpSpace, CopyBuffer, FreeLists, Holes};
 pub use spec::{Built, CollectorOption, CollectorSpec, Feature, SetupError};
 pub use types::{FieldInfo, FieldKind, Layout, TypeInfo};
 pub use units::{Address, Span, Tally, Words};

@@ -63,13 +63,16 @@ impl MarkBitmap {
         }
     }
 
-    /// Marks or unmarks exactly the words of `span`. Only one thread may be changing marks.
+    /// Marks or unmarks exactly the words of `span`. Other threads may be marking other words.
     pub fn set(&self, span: Span, marked: bool) {
         for part in span.chunks(MarkBitmap::CELL) {
             let word = part.start.word_index();
-            let bits = !0 >> (BITS - part.len().count()) << (word % BITS);
-            let others = self.cell(word / BITS) & !bits;
-            self.cells[word / BITS].store(if marked { others | bits } else { others }, Relaxed);
+            let (cell, bits) = (&self.cells[word / BITS], !0 >> (BITS - part.len().count()));
+            match (bits << (word % BITS), marked) {
+                (u64::MAX, _) => cell.store(if marked { !0 } else { 0 }, Relaxed),
+                (bits, true) => drop(cell.fetch_or(bits, Relaxed)),
+                (bits, false) => drop(cell.fetch_and(!bits, Relaxed)),
+            }
         }
     }
 

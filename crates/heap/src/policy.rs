@@ -44,7 +44,8 @@ pub struct Feedback {
     pub survived: ByteSize,
     /// The part of that which became old.
     pub promoted: ByteSize,
-    /// All that is in the heap now. After a full collection, this is the live data.
+    /// All that is in the heap now. After a full collection, this is the live data, and leaves out
+    /// what was allocated during a concurrent cycle.
     pub used: ByteSize,
     /// The size of the heap.
     pub capacity: ByteSize,

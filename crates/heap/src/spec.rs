@@ -117,17 +117,24 @@ pub enum Feature {
     Resizing,
     /// It has young collections, so that a nursery can be sized.
     Generations,
+    /// It collects in [steps](crate::Demand::Step), between which the mutators run.
+    Concurrency,
 }
 
 impl Feature {
     /// What any tracing collector does.
-    pub const BASIC: &[Feature] = Feature::ALL.split_at(2).0;
-    /// All but generations.
-    pub const WITHOUT_GENERATIONS: &[Feature] = Feature::ALL.split_at(5).0;
-    /// Every feature.
-    pub const ALL: &[Feature] = {
+    pub const BASIC: &[Feature] = Feature::COMPLETE.split_at(2).0;
+    /// All that a program can ask of a heap.
+    pub const COMPLETE: &[Feature] = Feature::GENERATIONAL.split_at(5).0;
+    /// That, and generations.
+    pub const GENERATIONAL: &[Feature] = {
         use Feature::*;
         &[Reclaiming, Cycles, Threads, WeakReferences, Resizing, Generations]
+    };
+    /// That, with concurrency in place of generations.
+    pub const CONCURRENT: &[Feature] = {
+        use Feature::*;
+        &[Reclaiming, Cycles, Threads, WeakReferences, Resizing, Concurrency]
     };
 }
 
@@ -140,6 +147,7 @@ impl fmt::Display for Feature {
             Feature::WeakReferences => "weak references",
             Feature::Resizing => "resizing",
             Feature::Generations => "generations",
+            Feature::Concurrency => "concurrency",
         })
     }
 }

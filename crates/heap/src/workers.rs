@@ -98,6 +98,16 @@ impl Workers {
         first.into_iter().chain(helped.get_mut().drain(..)).collect()
     }
 
+    /// Starts `job` on a helper, to run beside the mutators, unless there is no helper. Until it
+    /// returns, that helper takes part in nothing else. A panic in it is not passed on.
+    pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
+        if self.count > 1
+            && let Some(pool) = self.pool()
+        {
+            pool.spawn(move || drop(panic::catch_unwind(AssertUnwindSafe(job))));
+        }
+    }
+
     fn pool(&self) -> Option<&ThreadPool> {
         let start = || {
             let builder = ThreadPoolBuilder::new().num_threads(self.count - 1);

@@ -1,5 +1,7 @@
 //! The record of one finished collection.
 
+use std::sync::Arc;
+use std::thread::Thread;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -18,6 +20,29 @@ pub struct SlowestThread {
     /// The phase under which the log names it.
     #[serde(skip)]
     pub phase: Phase,
+}
+
+/// A stretch of a collector's work beside the mutators, such as a concurrent marking.
+#[derive(Clone, Debug)]
+pub struct ConcurrentWork {
+    /// When it began, since the heap was created.
+    pub at: Duration,
+    /// How long it went on. The mutators ran meanwhile, so it is in no pause figure.
+    pub length: Duration,
+    /// Who did what. Worker 0 stands for the mutators that had to help.
+    pub phases: Arc<PhaseTimes>,
+}
+
+/// A time for which a mutator had to help a concurrent collector, or to wait for it, before it was
+/// given memory. It counts as a pause.
+#[derive(Clone, Debug)]
+pub struct Stall {
+    /// When it began, since the heap was created.
+    pub at: Duration,
+    /// How long it lasted.
+    pub length: Duration,
+    /// The mutator.
+    pub thread: Thread,
 }
 
 /// All that is known about one finished collection.
@@ -70,6 +95,8 @@ pub struct Collection {
     pub slowest_thread: Option<SlowestThread>,
     /// Where the pause went.
     pub phases: PhaseTimes,
+    /// The work beside the mutators that this pause brought to an end, if any.
+    pub concurrent: Option<ConcurrentWork>,
 }
 
 impl Collection {
@@ -91,6 +118,7 @@ impl Collection {
             promoted: ByteSize::ZERO,
             slowest_thread: None,
             phases,
+            concurrent: None,
         }
     }
 

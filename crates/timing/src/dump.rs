@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use crate::units::{millis, per_second, ratio};
 use crate::{
-    ByteSize, CounterSummary, Distribution, KindSummary, PhaseRole, PhaseSummary, Snapshot,
-    Throughput, Window,
+    ByteSize, ConcurrentSummary, CounterSummary, Distribution, KindSummary, PhaseRole,
+    PhaseSummary, Snapshot, Throughput, Window,
 };
 
 const PAGE_WIDTH: usize = 100;
@@ -29,9 +29,17 @@ impl Display for Snapshot {
             writeln!(f)?;
             write_kind(f, kind)?;
             writeln!(f)?;
-            write_phase_table(f, kind)?;
+            write_phase_table(f, &kind.phases)?;
         }
-        if self.kinds.iter().flat_map(|kind| &kind.phases).any(is_per_worker) {
+        for ConcurrentSummary { name, lengths, phases } in &self.concurrent {
+            writeln!(f, "\n{name}s, beside the mutators: {}", lengths.count)?;
+            field(f, "  Total length", ms(lengths.total))?;
+            field(f, "  Percentiles (ms)", percentiles(lengths))?;
+            writeln!(f)?;
+            write_phase_table(f, phases)?;
+        }
+        let paused = self.kinds.iter().flat_map(|kind| &kind.phases);
+        if paused.chain(self.concurrent.iter().flat_map(|work| &work.phases)).any(is_per_worker) {
             writeln!(f, "\n* The mean over the section's workers. Imbal. is slowest / mean.")?;
         }
         Ok(())
@@ -105,8 +113,8 @@ fn write_kind(f: &mut Formatter, kind: &KindSummary) -> fmt::Result {
 
 /// The columns are as wide as their figures need. A name that does not fit beside them gets a line
 /// to itself.
-fn write_phase_table(f: &mut Formatter, kind: &KindSummary) -> fmt::Result {
-    let rows: Vec<_> = kind.phases.iter().map(|phase| (label(phase), cells(phase))).collect();
+fn write_phase_table(f: &mut Formatter, phases: &[PhaseSummary]) -> fmt::Result {
+    let rows: Vec<_> = phases.iter().map(|phase| (label(phase), cells(phase))).collect();
     let mut widths = HEADINGS.map(str::len);
     for (_, cells) in &rows {
         for (width, cell) in widths.iter_mut().zip(cells) {
@@ -125,7 +133,7 @@ fn write_phase_table(f: &mut Formatter, kind: &KindSummary) -> fmt::Result {
         writeln!(f, "{label:name_width$}{}", cells.collect::<String>().trim_end())
     };
     write_row(f, "  Phase", &HEADINGS.map(String::from))?;
-    for (phase, (label, cells)) in kind.phases.iter().zip(&rows) {
+    for (phase, (label, cells)) in phases.iter().zip(&rows) {
         write_row(f, label, cells)?;
         for CounterSummary { name, sum } in &phase.counters {
             writeln!(f, "{}{name}: {}", indent(phase.depth + 1), grouped(*sum))?;

@@ -49,6 +49,7 @@ mod distribution;
 mod dump;
 mod kind_totals;
 mod logging;
+mod phase_totals;
 mod recorder;
 mod rows;
 mod size;
@@ -61,14 +62,15 @@ mod utilisation;
 mod values;
 mod verify;
 
-pub use collection::{Collection, SlowestThread};
+pub use collection::{Collection, ConcurrentWork, SlowestThread, Stall};
 pub use distribution::Distribution;
 pub use log::Level;
 pub use logging::LogLine;
 pub use recorder::{Gauges, Recorder};
 pub use size::ByteSize;
 pub use snapshot::{
-    CounterSummary, KindSummary, PhaseRole, PhaseSummary, Snapshot, Throughput, Window,
+    ConcurrentSummary, CounterSummary, KindSummary, PhaseRole, PhaseSummary, Snapshot, Throughput,
+    Window,
 };
 pub use table::{PhaseTimes, Timer, WorkerTimes};
 pub use tree::{Counter, Phase, PhaseTree, Target};

@@ -8,7 +8,7 @@ use log::Level;
 
 use crate::rows::{Content, Reading, Row, Spread};
 use crate::units::millis;
-use crate::{Collection, Phase, Target};
+use crate::{Collection, ConcurrentWork, Phase, PhaseTimes, Stall, Target};
 
 const SUMMARY_TARGET: &str = "gc";
 const WORKER_TARGET: &str = "gc::phases::task";
@@ -53,8 +53,22 @@ impl Collection {
     }
 
     fn lines(&self, enabled: impl Fn(&str, Level) -> bool) -> Vec<LogLine> {
-        let reading = Reading::new(&self.phases, self.pause);
-        let mut printer = Printer { collection: self, reading, enabled, lines: Vec::new() };
+        let printer = |times, length, lines| Printer {
+            collection: self,
+            times,
+            reading: Reading::new(times, length),
+            enabled: &enabled,
+            lines,
+        };
+        let mut lines = Vec::new();
+        if let Some(ConcurrentWork { phases, length, .. }) = &self.concurrent {
+            let mut printer = printer(phases, *length, lines);
+            let summary = format!("{} {:.3}ms", phases.tree().kind(), millis(*length));
+            printer.push(SUMMARY_TARGET, Level::Info, 0, &summary);
+            phases.tree().rows().iter().for_each(|row| printer.print_row(row));
+            lines = printer.lines;
+        }
+        let mut printer = printer(&self.phases, self.pause, lines);
         printer.print_summary();
         for row in self.phases.tree().rows() {
             printer.print_row(&row);
@@ -65,8 +79,18 @@ impl Collection {
     }
 }
 
+impl Stall {
+    /// Writes the stall to the `log` crate, at `Debug`.
+    pub fn log(&self) {
+        let (name, length) = (self.thread.name().unwrap_or("unnamed"), millis(self.length));
+        log::debug!(target: SUMMARY_TARGET, "Allocation Stall ({}) {length:.3}ms", name.escape_debug());
+    }
+}
+
 struct Printer<'a, F> {
     collection: &'a Collection,
+    /// The collection's own table, or that of the concurrent work that it ended.
+    times: &'a PhaseTimes,
     reading: Reading<'a>,
     enabled: F,
     lines: Vec<LogLine>,
@@ -98,7 +122,7 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
             return;
         };
 
-        let workers = self.collection.phases.workers();
+        let workers = self.times.workers();
         if row.section.is_none() || workers == 1 {
             let (value, unit) = (number(row, spread.sum), if is_count(row) { "" } else { "ms" });
             return self.push(target, level, indent, &format!("{}: {value}{unit}", row.name));
@@ -132,13 +156,13 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
 
     /// Whether a row without a value says so. Under a phase that did not run, nothing more does.
     fn is_skipped(&self, row: &Row) -> bool {
-        let node = self.collection.phases.tree().node(row.phase);
+        let node = self.times.tree().node(row.phase);
         let parent_ran = node.parent.is_some_and(|parent| self.reading.ran(parent));
         row.content == Content::Time && !node.optional && parent_ran
     }
 
     fn destination(&self, row: &Row) -> (&'static str, Level) {
-        let tree = self.collection.phases.tree();
+        let tree = self.times.tree();
         let ancestry = || successors(Some(row.phase), |&phase| tree.parent(phase));
         let target = ancestry().find_map(|phase| tree.node(phase).target).unwrap_or(Target::Phases);
         let declared = ancestry().filter(|&phase| phase != Phase::PAUSE);

@@ -5,7 +5,10 @@ use std::time::{Duration, Instant};
 
 use crate::distribution::Samples;
 use crate::kind_totals::KindTotals;
-use crate::{ByteSize, Collection, SlowestThread, Snapshot, Window};
+use crate::phase_totals::PhaseTotals;
+use crate::{
+    ByteSize, Collection, ConcurrentSummary, ConcurrentWork, SlowestThread, Snapshot, Window,
+};
 
 /// Figures that the heap keeps for itself, read at one moment.
 ///
@@ -84,6 +87,7 @@ struct OpenWindow {
     slowest_thread: Option<SlowestThread>,
     causes: Vec<(&'static str, u64)>,
     kinds: Vec<KindTotals>,
+    concurrent: Vec<PhaseTotals>,
 }
 
 impl Recorder {
@@ -147,11 +151,20 @@ impl OpenWindow {
             None => self.causes.push((collection.cause, 1)),
         }
         let tree = &collection.phases.tree;
-        let kind = match self.kinds.iter().position(|kind| kind.is_for(tree)) {
+        let kind = match self.kinds.iter().position(|kind| kind.phases.is_for(tree)) {
             Some(index) => &mut self.kinds[index],
             None => self.kinds.push_mut(KindTotals::new(Arc::clone(tree))),
         };
         kind.record(collection);
+        collection.concurrent.iter().for_each(|work| self.record_concurrent(work));
+    }
+
+    fn record_concurrent(&mut self, ConcurrentWork { phases, length, .. }: &ConcurrentWork) {
+        let totals = match self.concurrent.iter().position(|totals| totals.is_for(&phases.tree)) {
+            Some(index) => &mut self.concurrent[index],
+            None => self.concurrent.push_mut(PhaseTotals::new(Arc::clone(&phases.tree))),
+        };
+        totals.record(phases, *length);
     }
 
     fn summary(&self, now: &Gauges, end: Duration) -> Snapshot {
@@ -180,8 +193,14 @@ impl OpenWindow {
             limit: now.limit,
             side_tables: now.side_tables,
             kinds,
+            concurrent: self.concurrent.iter().map(summarise_concurrent).collect(),
         }
     }
+}
+
+fn summarise_concurrent(totals: &PhaseTotals) -> ConcurrentSummary {
+    let lengths = totals.lengths.distribution();
+    ConcurrentSummary { name: totals.tree.kind(), lengths, phases: totals.summary(lengths.total) }
 }
 
 #[cfg(test)]

@@ -68,6 +68,8 @@ pub struct Snapshot {
     pub side_tables: ByteSize,
     /// Each kind of collection that ran, in order of first appearance.
     pub kinds: Vec<KindSummary>,
+    /// Each kind of work beside the mutators that ended in the window.
+    pub concurrent: Vec<ConcurrentSummary>,
 }
 
 impl Snapshot {
@@ -130,6 +132,17 @@ impl KindSummary {
     pub fn phase(&self, name: &str) -> Option<&PhaseSummary> {
         self.phases.iter().find(|phase| phase.name == name)
     }
+}
+
+/// The [concurrent work](crate::ConcurrentWork) of one kind in one window.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ConcurrentSummary {
+    /// The kind, such as "Concurrent Mark Cycle".
+    pub name: &'static str,
+    /// How long each stretch of it went on.
+    pub lengths: Distribution,
+    /// The rows of the phase table, whose shares are of those lengths.
+    pub phases: Vec<PhaseSummary>,
 }
 
 /// How much was freed for each second of pause.

@@ -4,7 +4,7 @@
 //! object means, marking it or copying it, is up to the collector's [`Visitor`]. The trace supplies
 //! the rest: it scans the roots, keeps the grey set on explicit stacks so that nothing recurses,
 //! prefetches, splits long arrays, shares work between workers, detects termination, processes weak
-//! references, and records each worker's phases.
+//! references, and records each worker's phases. A [`Backlog`] runs the same loop beside the mutators.
 //!
 //! A marking collector's `collect` begins like this:
 //!
@@ -18,6 +18,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod backlog;
 mod grey;
 mod marking;
 mod revival;
@@ -26,7 +27,9 @@ mod termination;
 mod trace;
 mod visitor;
 
+pub use backlog::{Backlog, Share};
 pub use marking::ClearMarks;
+pub use revival::process_weak_tables;
 pub use trace::{Trace, Traced, Vocabulary};
 pub use visitor::{Visit, Visitor};
 

@@ -1,15 +1,28 @@
 //! Tracing on from the objects that weak processing decides to keep.
 
-use gclab_heap::{Access, Address, Memory, Survivors, Tally};
+use gclab_heap::{Access, Address, Memory, Pause, Scope, Survivors, Tally, WeakPhases};
 
 use crate::grey::Grey;
 use crate::{Visit, Visitor};
 
+/// Processes the weak tables after a trace, with a fresh `visitor` for what that keeps. Gives the
+/// visitor and its tally. [`Trace`](crate::Trace) does this by itself.
+pub fn process_weak_tables<V: Visitor>(
+    pause: &Pause,
+    phases: &WeakPhases,
+    scope: Scope,
+    visitor: V,
+) -> (Tally, V) {
+    let mut revival = Revival { memory: pause.memory, visitor, grey: Grey::default() };
+    pause.weak.process(pause, phases, scope, &mut revival);
+    (revival.visitor.finish(Access::Exclusive), revival.visitor)
+}
+
 /// The collecting thread, alone, after the other workers have finished.
-pub(crate) struct Revival<'a, V> {
-    pub(crate) memory: &'a Memory,
-    pub(crate) visitor: V,
-    pub(crate) grey: Grey,
+struct Revival<'a, V> {
+    memory: &'a Memory,
+    visitor: V,
+    grey: Grey,
 }
 
 impl<V: Visitor> Survivors for Revival<'_, V> {

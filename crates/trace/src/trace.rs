@@ -4,12 +4,12 @@ use std::sync::Mutex;
 
 use gclab_heap::timing::{Counter, Phase, PhaseTree, WorkerTimes};
 use gclab_heap::{
-    Access, Address, Pause, RootKind, RootSlot, Scope, Slot, Span, Tally, WeakPhases, Worker,
+    Address, Pause, RootKind, RootSlot, Scope, Slot, Span, Tally, WeakPhases, Worker,
 };
 
 use crate::Visitor;
 use crate::grey::Grey;
-use crate::revival::Revival;
+use crate::revival::process_weak_tables;
 use crate::sharing::{Exchange, Member, Packet};
 
 /// The roots that are visited before the grey set is emptied, which keeps it small.
@@ -150,11 +150,9 @@ impl Trace {
         let mut traced = self.trace_strongly(pause, remembered, &visitor);
         if !pause.weak.is_empty() {
             let scope = if self.heap_roots.is_some() { Scope::Young } else { Scope::Full };
-            let mut revival =
-                Revival { memory: pause.memory, visitor: visitor(), grey: Grey::default() };
-            pause.weak.process(pause, &self.weak, scope, &mut revival);
-            traced.tally += revival.visitor.finish(Access::Exclusive);
-            traced.visitors.push(revival.visitor);
+            let (revived, visitor) = process_weak_tables(pause, &self.weak, scope, visitor());
+            traced.tally += revived;
+            traced.visitors.push(visitor);
         }
         traced
     }

@@ -10,8 +10,8 @@ use gclab_heap::{Collector, Feature, Memory, Setup, SetupError, WeakTables, Word
 use parking_lot::Mutex;
 
 use super::sizing::{self, Sizing};
-use super::{Core, Heap, HeapId, Ledger, Listener, Safepoints, Shared};
-use crate::{BuildError, ByteSize, Collection, CollectorSpec, Unsupported, collectors};
+use super::{Core, Heap, HeapId, Ledger, Listener, Safepoints, Shared, StallListener};
+use crate::{BuildError, ByteSize, Collection, CollectorSpec, Stall, Unsupported, collectors};
 
 /// Describes a [`Heap`]. With no options it grows and shrinks with the live data, and has the
 /// [default collector](collectors::DEFAULT) and a worker for each core.
@@ -39,6 +39,7 @@ pub struct HeapBuilder {
     stress: Option<u64>,
     options: Vec<(String, String)>,
     listeners: Vec<Listener>,
+    stall_listeners: Vec<StallListener>,
 }
 
 impl HeapBuilder {
@@ -100,6 +101,13 @@ impl HeapBuilder {
         self
     }
 
+    /// Calls `listener` after each allocation stall, on the thread that stalled. Only a concurrent
+    /// collector has them.
+    pub fn on_stall(mut self, listener: impl Fn(&Heap, &Stall) + Send + Sync + 'static) -> Self {
+        self.stall_listeners.push(Box::new(listener));
+        self
+    }
+
     /// Reserves the heap's address space. Memory is committed as it is used.
     pub fn build(self) -> Result<Heap, BuildError> {
         let spec = self.collector.unwrap_or(collectors::DEFAULT);
@@ -148,6 +156,7 @@ impl HeapBuilder {
             workers: Workers::new(workers, self.stress.is_some()),
             declared: setup.finish(),
             listeners: self.listeners,
+            stall_listeners: self.stall_listeners,
         };
         Ok(Heap { shared: Arc::new(shared) })
     }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
 use gclab_heap::verify::Verifier;
-use gclab_heap::{Collector, LogEntry, Opaque, Placement, Request, Span, Watch, Words};
+use gclab_heap::{Collector, Duty, LogEntry, Opaque, Placement, Request, Span, Watch, Words};
 
 use super::sizing::Sizing;
 
@@ -61,6 +61,11 @@ impl Core {
 
     pub(crate) fn watch(&self) -> Watch {
         self.collector.watch()
+    }
+
+    pub(crate) fn duty(&mut self) -> Option<Duty> {
+        self.assert_whole();
+        self.collector.duty()
     }
 
     /// How much memory a mutator should ask for at a time.

@@ -12,6 +12,7 @@ mod verification;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
 
 use gclab_heap::{Barrier, Declarations, Feature, Memory, WeakTables, Workers};
 use parking_lot::Mutex;
@@ -23,7 +24,8 @@ use self::safepoint::Safepoints;
 pub(crate) use self::shared_slots::{SharedSlot, SharedSlots};
 pub(crate) use self::stop::{Handover, Stop, cause};
 use crate::{
-    AttachError, Attachment, ByteSize, Collection, CollectorSpec, Shortage, Snapshot, Unsupported,
+    AttachError, Attachment, ByteSize, Collection, CollectorSpec, Shortage, Snapshot, Stall,
+    Unsupported,
 };
 
 /// What `safepoint` synchronises with. Its model check swaps in loom's.
@@ -45,6 +47,7 @@ impl HeapId {
 }
 
 type Listener = Box<dyn Fn(&Heap, &Collection) + Send + Sync>;
+type StallListener = Box<dyn Fn(&Heap, &Stall) + Send + Sync>;
 
 /// A garbage-collected heap: a handle that is cheap to clone and can be sent to any thread. The
 /// memory is released when the last handle and the last [`Attachment`] are dropped.
@@ -83,6 +86,7 @@ pub(crate) struct Shared {
     workers: Workers,
     declared: Declarations,
     listeners: Vec<Listener>,
+    stall_listeners: Vec<StallListener>,
 }
 
 impl Heap {
@@ -142,6 +146,18 @@ impl Heap {
     pub fn snapshot_and_reset(&self) -> Snapshot {
         let ledger = &mut *self.shared.ledger.lock();
         ledger.recorder.snapshot_and_reset(&ledger.gauges(&self.shared))
+    }
+
+    /// Runs what holds up the calling mutator, and records that as an allocation stall.
+    pub(crate) fn stall(&self, work: impl FnOnce()) {
+        let start = Instant::now();
+        work();
+        let (length, mut ledger) = (start.elapsed(), self.shared.ledger.lock());
+        ledger.recorder.record_stall(length);
+        let stall = Stall { at: start - ledger.created, length, thread: std::thread::current() };
+        drop(ledger);
+        stall.log();
+        self.shared.stall_listeners.iter().for_each(|listener| listener(self, &stall));
     }
 
     /// Logs a stop's collections and tells the listeners, once the mutators run again.

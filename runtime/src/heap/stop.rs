@@ -12,7 +12,7 @@ use gclab_heap::{
     Demand, Harvest, Kind, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootKind,
     RootRange, RootSlot, Tally, Words,
 };
-use gclab_timing::{PhaseTimes, SlowestThread};
+use gclab_timing::{ConcurrentWork, PhaseTimes, SlowestThread};
 use parking_lot::MutexGuard;
 
 use super::verification::Verification;
@@ -90,11 +90,15 @@ impl<'a> Stop<'a> {
         let mut demanded =
             if self.core.sizing.nursery_left().is_none() { Demand::Young } else { Demand::Any };
         let mut outcome = self.collect(cause::ALLOCATION_FAILURE, demanded);
+        let mut insisted = false;
         loop {
             if let Some(placement) = allocate(&mut self.core) {
                 return Ok(placement);
             }
-            if outcome.reach == Reach::Young && demanded < Demand::Full {
+            if outcome.reach == Reach::Unfinished && demanded == Demand::Any && !insisted {
+                insisted = true;
+                outcome = self.collect(cause::ALLOCATION_FAILURE, demanded);
+            } else if outcome.reach <= Reach::Young && demanded < Demand::Full {
                 demanded = Demand::Full;
                 outcome = self.collect(cause::ALLOCATION_FAILURE, demanded);
             } else if let Some(capacity) = self.core.sizing.larger(size) {
@@ -136,13 +140,11 @@ impl<'a> Stop<'a> {
         let mut verification = Verification::of(id);
         let (outcome, kind, times) = self.run_collector(demand, occupied, &mut verification);
         let frame = self.heap.declared.frame(kind).expect("the collector has just run with it");
-        self.harvest(id);
-        self.resize(
-            &outcome,
-            self.paused_since.elapsed().saturating_sub(verification.time),
-            &times,
-            frame,
-        );
+        if outcome.reach != Reach::Unfinished {
+            self.harvest(id);
+            let pause = self.paused_since.elapsed().saturating_sub(verification.time);
+            self.resize(&outcome, pause, &times, frame);
+        }
         let (core, heap) = (&mut *self.core, self.heap);
         let created = {
             let mut ledger = heap.ledger.lock();
@@ -182,6 +184,9 @@ impl<'a> Stop<'a> {
             promoted: outcome.promoted.size(),
             slowest_thread,
             phases: times,
+            concurrent: core.collector.take_concurrent_work().map(|(phases, length)| {
+                ConcurrentWork { at: phases.start() - created, length, phases }
+            }),
         });
         (self.paused_since, self.time_to_safepoint) = (end, Duration::ZERO);
         (core.resumed, core.broken) = (end, false);
@@ -268,13 +273,16 @@ impl<'a> Stop<'a> {
     ) {
         let Core { collector, sizing, resumed, .. } = &mut *self.core;
         let feedback = Feedback {
-            full: outcome.reach >= Reach::Full,
+            full: outcome.reach >= Reach::Snapshot,
             pause,
             mutator_time: self.paused_since.saturating_duration_since(*resumed),
             allocated: self.heap.ledger.lock().newly_allocated(),
             survived: outcome.survived.size(),
             promoted: outcome.promoted.size(),
-            used: outcome.retained.words.size(),
+            used: match outcome.reach {
+                Reach::Snapshot => outcome.survived.size(),
+                _ => outcome.retained.words.size(),
+            },
             capacity: sizing.capacity().size(),
         };
         self.too_large = sizing.follow(&feedback, &**collector).is_some_and(|capacity| {

@@ -3,19 +3,23 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use gclab_heap::{Address, Demand, Placement, Request, TypeInfo, Window, Words};
+use gclab_heap::{Address, Demand, Duty, Feature, Placement, Request, TypeInfo, Window, Words};
 
 use super::Mutator;
 use super::odometer::Fresh;
 use crate::OutOfMemory;
 use crate::heap::cause;
 
-/// Under stress, the demands of successive collections. Several young ones come together, so that
-/// objects grow old enough to be promoted.
-const STRESS_DEMANDS: [Demand; 10] = {
-    use Demand::{Full, LastResort, Young};
-    [Young, Young, Young, Young, Full, Young, Young, Young, Young, LastResort]
-};
+/// Under stress, what the `turn`th collection is asked for. Several small ones come together, so
+/// that objects grow old enough to be promoted, or so that a concurrent cycle ends.
+fn stress_demand(turn: u64, concurrent: bool) -> Demand {
+    let (small, period) = if concurrent { (Demand::Step, 23) } else { (Demand::Young, 5) };
+    match (turn.is_multiple_of(period), turn.is_multiple_of(2 * period)) {
+        (false, _) => small,
+        (true, false) => Demand::Full,
+        (true, true) => Demand::LastResort,
+    }
+}
 
 impl Mutator {
     /// Allocates an object of `size` words and writes its header. The caller writes the rest.
@@ -58,8 +62,8 @@ impl Mutator {
             let count = self.local().stressed.get() + 1;
             self.local().stressed.set(count);
             if count.is_multiple_of(interval) {
-                let turn = (count / interval - 1) % STRESS_DEMANDS.len() as u64;
-                self.collect_for(cause::STRESS, STRESS_DEMANDS[turn as usize]);
+                let concurrent = self.heap().shared.spec.supports(Feature::Concurrency);
+                self.collect_for(cause::STRESS, stress_demand(count / interval, concurrent));
             }
         }
         let Placement { address, watched } = self.find_room(size)?;
@@ -70,10 +74,11 @@ impl Mutator {
     fn find_room(&mut self, size: Words) -> Result<Placement, OutOfMemory> {
         loop {
             self.safepoint();
-            let local = self.local();
-            if let Some(placement) = local.take(size) {
+            if let Some(placement) = self.local().take(size) {
                 return Ok(placement);
             }
+            self.do_duty();
+            let local = self.local();
             let start = Instant::now();
             let placement = local.replenish(size, &mut local.heap.shared.core.lock());
             local.odometer.add_slow_path(start.elapsed());
@@ -90,6 +95,20 @@ impl Mutator {
                 && !self.drop_dead_values()
             {
                 return result;
+            }
+        }
+    }
+
+    /// Does what a concurrent collector asks in return for more memory.
+    fn do_duty(&mut self) {
+        let duty = self.heap().shared.core.lock().duty();
+        match duty {
+            None => {}
+            Some(Duty::Assist(work)) => self.heap().stall(work),
+            Some(Duty::Pause(cause)) => {
+                // If another thread stops the world first, the collector will ask again if need be.
+                self.stop_the_world(|stop, _| stop.collect(cause, Demand::Step));
+                self.drop_dead_values();
             }
         }
     }

@@ -15,7 +15,9 @@ use std::marker::{PhantomData, PhantomPinned};
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
 
-use gclab_heap::{Demand, LogEntry, Memory, Slot, Store as BarrierStore, Watch, Window, Words};
+use gclab_heap::{
+    Demand, Feature, LogEntry, Memory, Slot, Store as BarrierStore, Watch, Window, Words,
+};
 
 pub use self::attachment::Attachment;
 pub(crate) use self::attachment::OdometerView;
@@ -104,6 +106,14 @@ impl Mutator {
     /// Collects the young objects now. A collector that cannot do only that collects everything.
     pub fn collect_young(&mut self) {
         self.collect_for(cause::EXPLICIT, Demand::Young);
+    }
+
+    /// Takes a concurrent collector one step on: it starts a cycle, marks a little, or ends the
+    /// cycle. With one worker nothing happens between steps but what allocation pays for, so an
+    /// interleaving can be repeated. Any other collector does a collection of its own choice.
+    pub fn collect_step(&mut self) {
+        let concurrent = self.heap().shared.spec.supports(Feature::Concurrency);
+        self.collect_for(cause::EXPLICIT, if concurrent { Demand::Step } else { Demand::Any });
     }
 
     fn collect_for(&mut self, cause: &'static str, demand: Demand) {
@@ -199,11 +209,24 @@ impl Mutator {
     #[cold]
     #[inline(never)]
     pub(crate) fn before_store(&self, object: &Window, offset: Words, new: Slot) {
-        let Local { heap, memory, log, .. } = self.local();
-        if let Some(barrier) = &heap.shared.barrier {
-            let object = memory.address_of(&object[0]);
-            let (slot, old) = (object + offset, memory.load(object + offset));
+        let Local { heap, memory, log, watch, .. } = self.local();
+        let object = memory.address_of(&object[0]);
+        let (slot, old) = (object + offset, memory.load(object + offset));
+        if let Some(barrier) = &heap.shared.barrier
+            && (watch.get() != Watch::Overwrites || old.reference().is_some())
+        {
             barrier.before_store(BarrierStore { object, slot, old, new }, &mut log.borrow_mut());
+        }
+    }
+
+    /// The read barrier of weak references and ephemerons.
+    #[inline]
+    pub(crate) fn after_weak_read(&self, value: Slot) {
+        let Local { heap, log, watch, .. } = self.local();
+        if watch.get() == Watch::Overwrites
+            && let (Some(barrier), Some(object)) = (&heap.shared.barrier, value.reference())
+        {
+            barrier.after_weak_read(object, &mut log.borrow_mut());
         }
     }
 }

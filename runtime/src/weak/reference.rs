@@ -1,4 +1,4 @@
-//! Weak references and ephemerons. Neither changes once it is made, so neither needs a barrier.
+//! Weak references and ephemerons. Neither changes once it is made, so neither needs a write barrier.
 
 use std::marker::PhantomData;
 
@@ -14,6 +14,7 @@ const VALUE: Words = Words(2);
 #[inline]
 fn read<T: Object, F: Traced>(holder: Gc<'_, T>, offset: Words) -> Option<F::Get<'_>> {
     let slot = record::get::<T, Any>(holder, offset).slot();
+    holder.mutator().after_weak_read(slot);
     (slot != Slot::CLEARED).then(|| F::decode(holder.mutator(), slot.into()))
 }
 

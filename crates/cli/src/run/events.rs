@@ -1,10 +1,10 @@
-//! `--events`: a row of CSV for each collection and each reset, written as the run goes.
+//! `--events`: a row of CSV for each collection, stall and reset, written as the run goes.
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use gclab::{ByteSize, Collection};
+use gclab::{ByteSize, Collection, Stall};
 use serde::Serialize;
 
 use super::window::{Measured, Reset};
@@ -84,6 +84,17 @@ impl Events {
         })?;
         self.collections_written += 1;
         self.write_due_resets()
+    }
+
+    pub(super) fn stall(&mut self, stall: &Stall) -> Result<(), Failure> {
+        self.write(Row {
+            time_ms: millis(stall.at),
+            kind: "Stall",
+            cause: "Pacer",
+            pause_ms: Some(millis(stall.length)),
+            window: self.resets_written,
+            ..Row::default()
+        })
     }
 
     pub(super) fn reset(&mut self, ended: &Measured, why: Reset) -> Result<(), Failure> {

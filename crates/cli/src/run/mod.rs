@@ -36,13 +36,18 @@ pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
     logger::install(args.verbose, ending.clone());
 
     let monitor = Arc::new(Monitor::new(plan.clone(), json, events)?);
-    let heap = {
-        let (monitor, ending) = (Arc::clone(&monitor), ending.clone());
-        let builder = plan.heap_builder().on_collection(move |heap, collection| {
+    let [collections, stalls] = [(); 2].map(|()| (Arc::clone(&monitor), ending.clone()));
+    let heap = plan
+        .heap_builder()
+        .on_collection(move |heap, collection| {
+            let (monitor, ending) = &collections;
             ending.if_failed(monitor.collected(heap, collection));
-        });
-        builder.build()?
-    };
+        })
+        .on_stall(move |_, stall| {
+            let (monitor, ending) = &stalls;
+            ending.if_failed(monitor.stalled(stall));
+        })
+        .build()?;
     #[cfg(unix)]
     signals::listen(&heap, &monitor, &ending)?;
     {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gclab::{Collection, Heap};
+use gclab::{Collection, Heap, Stall};
 use parking_lot::{Condvar, Mutex};
 
 use super::events::Events;
@@ -83,6 +83,13 @@ impl Monitor {
             state.reset(heap, Reset::WarmedUp).map(drop)
         } else {
             Ok(())
+        }
+    }
+
+    pub(super) fn stalled(&self, stall: &Stall) -> Result<(), Failure> {
+        match &mut *self.state.lock() {
+            State { stage: Stage::Closed { .. }, .. } | State { events: None, .. } => Ok(()),
+            State { events: Some(events), .. } => events.stall(stall),
         }
     }
 

@@ -2,6 +2,8 @@
 
 mod bump;
 mod free_lists;
+mod holes;
 
 pub use bump::{BumpSpace, CopyBuffer};
 pub use free_lists::FreeLists;
+pub use holes::Holes;

@@ -1,0 +1,48 @@
+//! The deletion barrier, which keeps the snapshot whole.
+
+use std::sync::Arc;
+
+use gclab_heap::{Address, Barrier, LogEntry, Store};
+use parking_lot::Mutex;
+
+use crate::cycle::Cycle;
+
+/// The entries in a full SATB buffer. A Remark goes through at most this many for each mutator.
+const BUFFER: usize = 512;
+
+/// Logs each object that a mutator may be hiding from the trace. A mutator shades its own buffer
+/// when that is full, and the Remark pause shades the rest.
+#[derive(Default)]
+pub(crate) struct SnapshotBarrier {
+    cycle: Mutex<Option<Arc<Cycle>>>,
+}
+
+impl SnapshotBarrier {
+    pub(crate) fn report_to(&self, cycle: Option<&Arc<Cycle>>) {
+        *self.cycle.lock() = cycle.cloned();
+    }
+
+    #[inline]
+    fn keep(&self, object: Address, log: &mut Vec<LogEntry>) {
+        log.push(LogEntry { object, slot: Address::NULL });
+        if log.len() >= BUFFER {
+            let cycle = self.cycle.lock().clone();
+            cycle.expect("the barrier is on only during a cycle").filter_buffer(log);
+            log.clear();
+        }
+    }
+}
+
+impl Barrier for SnapshotBarrier {
+    // Mutators that race on one slot may miss each other's values, but the first to write has seen
+    // the value from the snapshot, and only that one matters.
+    fn before_store(&self, store: Store, log: &mut Vec<LogEntry>) {
+        if let Some(object) = store.old.reference() {
+            self.keep(object, log);
+        }
+    }
+
+    fn after_weak_read(&self, object: Address, log: &mut Vec<LogEntry>) {
+        self.keep(object, log);
+    }
+}

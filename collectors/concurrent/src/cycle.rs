@@ -1,0 +1,247 @@
+//! One marking, which workers, helping mutators and pauses all take part in.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, fence};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use gclab_heap::timing::PhaseTimes;
+use gclab_heap::{
+    Access, Address, Duty, LogEntry, MarkBitmap, Marker, Memory, Pause, Scope, Tally, WeakPhases,
+    Words, Workers,
+};
+use gclab_trace::{Backlog, Share, Visit, Visitor};
+use parking_lot::Mutex;
+
+use crate::phases::{Phases, RemarkPhases, StartPhases};
+
+/// The references that a worker follows before it reports its progress and looks for idle ones.
+const STINT: usize = 4096;
+/// The references that a mutator follows each time that it helps.
+const ASSIST: usize = 8192;
+/// How long it waits instead, when all the work is in other hands, as it is on a list.
+const WAIT: Duration = Duration::from_micros(100);
+
+pub(crate) struct Cycle {
+    memory: Memory,
+    marks: Arc<MarkBitmap>,
+    backlog: Backlog,
+    /// All the objects in the heap when the cycle began.
+    occupied: Tally,
+    marked_objects: AtomicU32,
+    marked_words: AtomicU32,
+    filtered_buffers: AtomicU64,
+    phases: Arc<Phases>,
+    /// Written only by threads that hold a share, so it is complete once the backlog is closed.
+    times: Arc<PhaseTimes>,
+    /// Mutators help as worker 0, one at a time.
+    helping: Mutex<()>,
+}
+
+impl Cycle {
+    /// `marks` is clear.
+    pub(crate) fn new(pause: &Pause, marks: &Arc<MarkBitmap>, phases: &Arc<Phases>) -> Cycle {
+        let tree = Arc::clone(&phases.concurrent.tree);
+        Cycle {
+            memory: pause.memory.clone(),
+            marks: Arc::clone(marks),
+            backlog: Backlog::default(),
+            occupied: pause.occupied,
+            marked_objects: AtomicU32::new(0),
+            marked_words: AtomicU32::new(0),
+            filtered_buffers: AtomicU64::new(0),
+            phases: Arc::clone(phases),
+            times: Arc::new(PhaseTimes::new(tree, pause.workers.count(), Instant::now())),
+            helping: Mutex::new(()),
+        }
+    }
+
+    /// The objects of the snapshot that have been marked so far.
+    pub(crate) fn marked(&self) -> Tally {
+        let (objects, words) = (self.marked_objects.load(Relaxed), self.marked_words.load(Relaxed));
+        Tally { objects, words: Words(words) }
+    }
+
+    /// Those, and all that have been allocated since.
+    pub(crate) fn retained(&self, pause: &Pause) -> Tally {
+        let (now, then) = (pause.occupied, self.occupied);
+        self.marked() + Tally { objects: now.objects - then.objects, words: now.words - then.words }
+    }
+
+    pub(crate) fn is_finished(&self) -> bool {
+        self.backlog.is_finished()
+    }
+
+    pub(crate) fn shade_roots(&self, pause: &Pause, phases: &StartPhases) {
+        let _timer = pause.times.time(phases.roots);
+        for &(kind, phase, scanned) in &phases.root_kinds {
+            for range in pause.roots.iter().filter(|range| range.kind == kind) {
+                let _timer = pause.times.time(phase);
+                pause.times.count(scanned, range.slots.len() as u64);
+                self.shade(range.slots.iter().filter_map(|root| root.get().reference()));
+            }
+        }
+    }
+
+    /// Sets half of the workers marking, which leaves the other cores to the mutators.
+    pub(crate) fn spawn_markers(self: &Arc<Cycle>, workers: &Workers) {
+        for worker in 1..=workers.count() / 2 {
+            let cycle = Arc::clone(self);
+            workers.spawn(move || {
+                while let Some(mut share) = cycle.backlog.take() {
+                    while share.has_work() {
+                        cycle.mark_as(worker, &mut share, STINT);
+                        share.split_if_wanted();
+                    }
+                }
+            });
+        }
+    }
+
+    /// Shades a mutator's full buffer. Most of its objects are marked already, and are dropped.
+    pub(crate) fn filter_buffer(&self, buffer: &[LogEntry]) {
+        self.filtered_buffers.fetch_add(1, Relaxed);
+        self.phases.filtering.time(|| self.shade(buffer.iter().map(|entry| entry.object)));
+    }
+
+    /// What a mutator does when it has outrun the marking.
+    pub(crate) fn assistance(self: &Arc<Cycle>) -> Duty {
+        let cycle = Arc::clone(self);
+        Duty::Assist(Box::new(move || {
+            let (start, mut left) = (Instant::now(), ASSIST);
+            while left > 0 && !cycle.is_finished() {
+                if let Some(_turn) = cycle.helping.try_lock()
+                    && let Some(mut share) = cycle.backlog.try_take()
+                {
+                    left -= cycle.mark_as(0, &mut share, left);
+                } else if start.elapsed() < WAIT {
+                    thread::yield_now();
+                } else {
+                    break;
+                }
+            }
+        }))
+    }
+
+    /// Shades the mutators' buffers and marks on, to the end or for at most `edges` references.
+    /// Tells whether the marking is complete.
+    pub(crate) fn finalize(
+        &self,
+        pause: &Pause,
+        phases: &RemarkPhases,
+        edges: Option<usize>,
+    ) -> bool {
+        let mut own = {
+            let _timer = pause.times.time(phases.buffers);
+            pause.times.count(phases.entries, pause.log.len() as u64);
+            Some(self.shade(pause.log.iter().map(|entry| entry.object)))
+        };
+        let _timer = pause.times.time(phases.finalize);
+        let mut left = edges.unwrap_or(usize::MAX);
+        while left > 0 && (own.is_some() || !self.is_finished()) {
+            let Some(mut share) = own.take().or_else(|| self.backlog.try_take()) else {
+                if edges.is_some() {
+                    break;
+                }
+                thread::yield_now();
+                continue;
+            };
+            while left > 0 && share.has_work() {
+                let (followed, marked) = self.mark(&mut share, left.min(STINT));
+                pause.times.count(phases.marked, marked.objects.into());
+                left -= followed;
+                if edges.is_none() {
+                    share.split_if_wanted();
+                }
+            }
+        }
+        self.is_finished()
+    }
+
+    pub(crate) fn process_weak_tables(&self, pause: &Pause, phases: &WeakPhases) {
+        if !pause.weak.is_empty() {
+            let marker = self.marks.marker(&self.memory);
+            self.count(gclab_trace::process_weak_tables(pause, phases, Scope::Full, marker).0);
+        }
+    }
+
+    /// Stops the workers. Gives the cycle's phases and its length.
+    pub(crate) fn close(&self) -> (Arc<PhaseTimes>, Duration) {
+        self.backlog.close();
+        let (phases, length) = (&self.phases.concurrent, self.times.start().elapsed());
+        self.times.record_serial(phases.section, length);
+        self.times.count(phases.filtered_buffers, self.filtered_buffers.load(Relaxed));
+        (Arc::clone(&self.times), length)
+    }
+
+    /// Turns white objects grey: marks them, and makes their slots a share of the backlog.
+    fn shade(&self, objects: impl Iterator<Item = Address>) -> Share<'_> {
+        let mut shader = self.shader();
+        let grey = objects.filter_map(|object| shader.shade(object));
+        let share = self.backlog.start(grey.map(|object| object.slots));
+        self.count(shader.finish(Access::Shared));
+        share
+    }
+
+    /// Gives the references that it followed, and the objects that it marked.
+    fn mark(&self, share: &mut Share, edges: usize) -> (usize, Tally) {
+        let mut shader = self.shader();
+        let followed = share.follow(&self.memory, &mut shader, edges);
+        let marked = shader.finish(Access::Shared);
+        self.count(marked);
+        (followed, marked)
+    }
+
+    /// The same outside a pause, timed as `worker`'s part of the cycle.
+    fn mark_as(&self, worker: usize, share: &mut Share, edges: usize) -> usize {
+        let phases = &self.phases.concurrent;
+        let times = self.times.worker(phases.section, worker);
+        let _timer = times.time(phases.marking);
+        let (followed, marked) = self.phases.marking.time(|| self.mark(share, edges));
+        times.count(phases.objects, marked.objects.into());
+        times.count(phases.bytes, marked.words.size().bytes());
+        followed
+    }
+
+    fn shader(&self) -> Shader<'_> {
+        Shader(self.marks.marker(&self.memory))
+    }
+
+    fn count(&self, marked: Tally) {
+        self.marked_objects.fetch_add(marked.objects, Relaxed);
+        self.marked_words.fetch_add(marked.words.0, Relaxed);
+    }
+}
+
+/// A marker that may meet objects which a mutator has only just made.
+struct Shader<'a>(Marker<'a>);
+
+impl Shader<'_> {
+    #[inline(always)]
+    fn shade(&mut self, object: Address) -> Option<gclab_heap::Object> {
+        // Pairs with the store of the reference, so that a new object is seen whole.
+        fence(Acquire);
+        self.0.mark(object, Access::Shared)
+    }
+}
+
+impl Visitor for Shader<'_> {
+    #[inline(always)]
+    fn wants(&self, object: Address) -> bool {
+        self.0.wants(object)
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, object: Address, _: Access) -> Visit {
+        self.shade(object).map_or(Visit::done(object), Visit::scan)
+    }
+
+    fn survivor(&self, object: Address) -> Option<Address> {
+        self.0.survivor(object)
+    }
+
+    fn finish(&mut self, access: Access) -> Tally {
+        self.0.finish(access)
+    }
+}

@@ -1,0 +1,97 @@
+//! When to start a cycle, and whether the mutators have outrun it.
+//!
+//! A cycle starts when the free memory has fallen to its *runway*: a generous multiple of what the
+//! mutators used during the last one. They may then use it up in step with the marking's progress,
+//! after a head start, and must help whenever they are further on than that.
+
+use gclab_heap::{Tally, Words};
+
+/// The runway, as a multiple of what the last cycle needed.
+const MARGIN: f64 = 2.0;
+/// How much of a long runway is kept when a cycle needs less.
+const MEMORY: f64 = 0.9;
+/// The bounds of the runway, as shares of the heap that is not live. What one cycle uses survives
+/// it, so with much more than half the next would have less.
+const SHORTEST: f64 = 0.2;
+const LONGEST: f64 = 0.55;
+/// The share of the runway that may be used before anything is marked, and when all is.
+const HEAD_START: f64 = 0.4;
+const FINISH: f64 = 0.95;
+/// How far on a cycle counts as when it has marked as much as the last. More may be live by now.
+const EXPECTED_PROGRESS: f64 = 0.8;
+
+pub(crate) struct Pacer {
+    capacity: f64,
+    /// What the last marking found.
+    live: Option<Tally>,
+    wanted_runway: f64,
+    /// The free memory and the number of objects when this cycle began.
+    free_at_start: f64,
+    objects_at_start: f64,
+    outrun: bool,
+}
+
+impl Pacer {
+    pub(crate) fn new(capacity: Words) -> Pacer {
+        Pacer {
+            capacity: capacity.0.into(),
+            live: None,
+            wanted_runway: capacity.0.into(),
+            free_at_start: 0.0,
+            objects_at_start: 0.0,
+            outrun: false,
+        }
+    }
+
+    pub(crate) fn resize(&mut self, capacity: Words) {
+        self.wanted_runway *= f64::from(capacity.0) / self.capacity;
+        self.capacity = capacity.0.into();
+    }
+
+    /// The runway with this much wanted.
+    fn runway(&self, wanted: f64) -> f64 {
+        let live = self.live.map_or(0.0, |live| live.words.0.into());
+        let spare = (self.capacity - live).max(0.0);
+        wanted.clamp(SHORTEST * spare, LONGEST * spare)
+    }
+
+    pub(crate) fn is_due(&self, free: Words) -> bool {
+        f64::from(free.0) <= self.runway(self.wanted_runway)
+    }
+
+    pub(crate) fn start(&mut self, free: Words, occupied: Tally) {
+        (self.free_at_start, self.objects_at_start) = (free.0.into(), occupied.objects.into());
+        self.outrun = false;
+    }
+
+    pub(crate) fn is_behind(&mut self, free: Words, marked: Tally) -> bool {
+        let (marked, at_most) = (f64::from(marked.objects), self.objects_at_start);
+        let expected = self.live.map_or(at_most, |live| at_most.min(live.objects.into()));
+        let progress = if marked < expected {
+            EXPECTED_PROGRESS * marked / expected
+        } else {
+            let beyond = (marked - expected) / (at_most - expected).max(1.0);
+            EXPECTED_PROGRESS + (1.0 - EXPECTED_PROGRESS) * beyond
+        };
+        let allowed = self.free_at_start * (HEAD_START + (FINISH - HEAD_START) * progress);
+        let behind = self.used(free) > allowed;
+        self.outrun |= behind;
+        behind
+    }
+
+    /// `exhausted` says that memory ran out before the marking was done.
+    pub(crate) fn finish(&mut self, live: Tally, free: Words, exhausted: bool) {
+        self.know(live);
+        let needed =
+            if self.outrun || exhausted { self.capacity } else { MARGIN * self.used(free) };
+        self.wanted_runway = self.runway(needed.max(MEMORY * self.wanted_runway));
+    }
+
+    pub(crate) fn know(&mut self, live: Tally) {
+        self.live = Some(live);
+    }
+
+    fn used(&self, free: Words) -> f64 {
+        self.free_at_start - f64::from(free.0)
+    }
+}

@@ -1,0 +1,172 @@
+//! Lazy sweeping: finding the next holes in the marks when a mutator needs them.
+
+use crate::{Address, FreeLists, MarkBitmap, Memory, Request, Span, Words};
+
+/// The free memory that a marking has left, as a mark-region collector hands it out. A *hole* is a
+/// run of unmarked words that holds a whole line.
+///
+/// New objects are not marked, so the sweep passes over the heap only once between two markings,
+/// lowest address first.
+///
+/// ```
+/// use gclab_heap::{Holes, MarkBitmap, Memory, Request, Setup, Span, Words};
+///
+/// let memory = Memory::reserve(Words(1 << 18), false)?;
+/// let marks = MarkBitmap::new(&mut Setup::new(memory.clone(), Words(1 << 18)))?;
+/// let live = Span::new(Memory::START, Words(10));
+/// marks.set(live, true);
+/// let mut holes = Holes::new(memory.span());
+/// assert_eq!(holes.take(&memory, &marks, Words(100)), Some(live.end));
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Holes {
+    space: Span,
+    /// Where the sweep has got to.
+    cursor: Address,
+    /// Holes that were too short for the request that found them.
+    skipped: FreeLists,
+    /// Nothing from here up is marked or handed out.
+    frontier: Address,
+    ran_out: bool,
+    /// Whether every unmarked run counts as a hole in this cycle.
+    crumbs: bool,
+}
+
+impl Holes {
+    /// The size of a line: 128 bytes.
+    pub const LINE: Words = Words(32);
+
+    /// The marks of the `index`th line, the lowest word in the lowest bit.
+    #[inline]
+    pub fn line_marks(marks: &MarkBitmap, index: usize) -> u32 {
+        (marks.cell(index / 2) >> (index % 2 * Holes::LINE.count())) as u32
+    }
+
+    /// The holes of an empty `space`.
+    pub fn new(space: Span) -> Holes {
+        let (cursor, frontier, skipped) = (space.start, space.start, FreeLists::default());
+        Holes { space, cursor, skipped, frontier, ran_out: false, crumbs: false }
+    }
+
+    /// Where holes are looked for.
+    pub fn space(&self) -> Span {
+        self.space
+    }
+
+    /// The part of the space that the sweep has yet to pass.
+    pub fn unswept(&self) -> Span {
+        Span::between(self.cursor, self.space.end)
+    }
+
+    /// The span that holds all objects and marks.
+    pub fn used(&self) -> Span {
+        Span { end: self.frontier, ..self.space }
+    }
+
+    /// Whether a request for a small object has failed in this cycle.
+    pub fn ran_out(&self) -> bool {
+        self.ran_out
+    }
+
+    /// Starts a new cycle, after marking.
+    pub fn restart(&mut self) {
+        (self.cursor, self.ran_out, self.crumbs) = (self.space.start, false, false);
+        self.skipped.clear();
+    }
+
+    /// Also hands out the runs that hold no whole line, until the next restart. That is slower to
+    /// allocate in, but wastes less of a fragmented heap.
+    pub fn use_crumbs(&mut self) {
+        self.crumbs = true;
+    }
+
+    /// Notes that a collection has left nothing from `end` up.
+    pub fn retreat(&mut self, end: Address) {
+        self.frontier = end;
+    }
+
+    /// Marks all that a compaction has left below `end`, and frees the rest.
+    pub fn after_compaction(&mut self, memory: &Memory, marks: &MarkBitmap, end: Address) {
+        let used = self.used();
+        marks.clear(used);
+        marks.fill(Span { end, ..used });
+        memory.free(Span { start: end, ..used });
+        self.retreat(end);
+    }
+
+    /// Notes that memory up to `end` is in use.
+    pub fn advance(&mut self, end: Address) {
+        self.frontier = self.frontier.max(end);
+    }
+
+    /// Moves the end of the space, and restarts. Only before anything has been handed out in this
+    /// cycle. Gives the words that the space lost and that hold no object.
+    pub fn set_end(&mut self, end: Address) -> Span {
+        self.restart();
+        Span::between(end.max(self.frontier), std::mem::replace(&mut self.space.end, end))
+    }
+
+    /// Adds holes to `runs`, as [`Collector::refill`](crate::Collector::refill) does.
+    pub fn refill(
+        &mut self,
+        memory: &Memory,
+        marks: &MarkBitmap,
+        request: Request,
+        runs: &mut Vec<Span>,
+    ) {
+        let mut found = self.skipped.refill(memory, request, runs);
+        while found < request.want
+            && let Some(hole) =
+                self.sweep(memory, marks, Request::new(request.need, request.want - found))
+        {
+            found += hole.len();
+            runs.push(hole);
+        }
+        self.ran_out |= runs.is_empty();
+    }
+
+    /// Room for one large object.
+    pub fn take(&mut self, memory: &Memory, marks: &MarkBitmap, size: Words) -> Option<Address> {
+        let skipped = self.skipped.take_any(memory, size);
+        Some(skipped.or_else(|| self.sweep(memory, marks, Request::exactly(size)))?.start)
+    }
+
+    /// Sweeps on to the next hole that meets the need.
+    #[inline]
+    fn sweep(&mut self, memory: &Memory, marks: &MarkBitmap, request: Request) -> Option<Span> {
+        loop {
+            let hole = self.next_hole(marks, request.want.max(Holes::LINE * 2))?;
+            self.cursor = hole.end;
+            memory.free(hole.overlap(self.used()));
+            self.advance(hole.end);
+            if hole.len() >= request.need {
+                return Some(hole);
+            }
+            self.skipped.add(memory, hole);
+        }
+    }
+
+    /// The next hole, cut down to `longest`.
+    #[inline]
+    fn next_hole(&mut self, marks: &MarkBitmap, longest: Words) -> Option<Span> {
+        let unmarked = marks.next_unmarked(self.unswept());
+        let start = if self.crumbs { Some(unmarked) } else { self.next_free_line(marks, unmarked) };
+        let Some(start) = start.filter(|&start| start < self.space.end) else {
+            self.cursor = self.space.end;
+            return None;
+        };
+        let (most, _) = Span { start, ..self.space }.split(longest);
+        Some(Span { start, end: marks.next_marked(most) })
+    }
+
+    /// The first free line at or after `from`, with the free words before it.
+    #[inline]
+    fn next_free_line(&self, marks: &MarkBitmap, from: Address) -> Option<Address> {
+        let size = Holes::LINE.count();
+        let mut lines = from.word_index().div_ceil(size)..self.space.end.word_index() / size;
+        let line = lines.find(|&line| Holes::line_marks(marks, line) == 0)?;
+        let free_before = Words(Holes::line_marks(marks, line - 1).leading_zeros());
+        Some((Address::of_word(line * size) - free_before).max(from))
+    }
+}

@@ -1,0 +1,143 @@
+//! A grey set that outlives pauses, for marking beside the mutators.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use gclab_heap::{Access, Memory, Span};
+use parking_lot::{Condvar, Mutex};
+
+use crate::Visitor;
+use crate::grey::Grey;
+
+/// The grey objects of a concurrent trace, in [`Share`]s that any thread can take, work on for as
+/// long as it likes, and put back.
+///
+/// ```
+/// use gclab_heap::{Memory, Span, Words};
+/// use gclab_trace::Backlog;
+///
+/// let backlog = Backlog::default();
+/// drop(backlog.start([Span::new(Memory::START, Words(2))]));
+/// let share = backlog.try_take().expect("it was put back unfinished");
+/// assert!(backlog.try_take().is_none() && !backlog.is_finished());
+/// ```
+#[derive(Debug, Default)]
+pub struct Backlog {
+    pool: Mutex<Pool>,
+    changed: Condvar,
+    /// Whether a thread has looked for a share in vain. Only a hint.
+    wanted: AtomicBool,
+    /// Changed only with `pool` locked.
+    closed: AtomicBool,
+}
+
+#[derive(Debug, Default)]
+struct Pool {
+    waiting: Vec<Grey>,
+    /// The shares that threads hold.
+    taken: usize,
+    /// Whether a thread panicked with a share, so that some of the work may be lost.
+    broken: bool,
+}
+
+impl Backlog {
+    /// Adds the slots of some grey objects, as a share that the caller holds.
+    pub fn start(&self, slots: impl IntoIterator<Item = Span>) -> Share<'_> {
+        let mut grey = Grey::default();
+        slots.into_iter().for_each(|slots| grey.push_slots(slots));
+        self.pool.lock().taken += 1;
+        Share { backlog: self, grey }
+    }
+
+    /// Takes a share if one is waiting. If not, the holders of the others are asked to split them.
+    pub fn try_take(&self) -> Option<Share<'_>> {
+        self.take_from(&mut self.pool.lock())
+    }
+
+    /// Sleeps until it can take a share. `None` means that the backlog is closed.
+    pub fn take(&self) -> Option<Share<'_>> {
+        let mut pool = self.pool.lock();
+        while !self.closed.load(Relaxed) {
+            if let Some(share) = self.take_from(&mut pool) {
+                return Some(share);
+            }
+            self.changed.wait(&mut pool);
+        }
+        None
+    }
+
+    fn take_from(&self, pool: &mut Pool) -> Option<Share<'_>> {
+        let grey = pool.waiting.pop();
+        self.wanted.store(grey.is_none(), Relaxed);
+        pool.taken += usize::from(grey.is_some());
+        grey.map(|grey| Share { backlog: self, grey })
+    }
+
+    /// Whether no object is grey. Only while the mutators are stopped does that stay so.
+    ///
+    /// # Panics
+    /// If a thread has panicked while it held a share.
+    pub fn is_finished(&self) -> bool {
+        let pool = self.pool.lock();
+        assert!(!pool.broken, "a thread panicked while it was marking");
+        pool.taken == 0 && pool.waiting.is_empty()
+    }
+
+    /// Ends the trace, finished or not, and waits until every share has been put back.
+    pub fn close(&self) {
+        let mut pool = self.pool.lock();
+        self.closed.store(true, Relaxed);
+        self.changed.notify_all();
+        self.changed.wait_while(&mut pool, |pool| pool.taken > 0);
+    }
+
+    fn put(&self, pool: &mut Pool, grey: Grey) {
+        pool.waiting.push(grey);
+        self.changed.notify_one();
+    }
+}
+
+/// Part of a [`Backlog`]. Dropping it puts back what is left.
+#[derive(Debug)]
+pub struct Share<'a> {
+    backlog: &'a Backlog,
+    grey: Grey,
+}
+
+impl Share<'_> {
+    /// Whether there is more to do: it has grey objects, and the backlog is open.
+    pub fn has_work(&self) -> bool {
+        self.grey.len() > 0 && !self.backlog.closed.load(Relaxed)
+    }
+
+    /// Follows up to `edges` references, and gives how many. The visitor must not move objects.
+    pub fn follow(&mut self, memory: &Memory, visitor: &mut impl Visitor, edges: usize) -> usize {
+        let mut followed = 0;
+        while followed < edges && self.grey.len() > 0 {
+            followed += self.grey.drain(memory, visitor, Access::Shared, edges - followed);
+        }
+        followed
+    }
+
+    /// Puts back about half, if another thread has nothing to do.
+    pub fn split_if_wanted(&mut self) {
+        if self.grey.len() >= 2 && self.backlog.wanted.load(Relaxed) {
+            self.backlog.wanted.store(false, Relaxed);
+            let mut half = Grey::default();
+            half.receive(self.grey.split());
+            self.backlog.put(&mut self.backlog.pool.lock(), half);
+        }
+    }
+}
+
+impl Drop for Share<'_> {
+    fn drop(&mut self) {
+        let pool = &mut *self.backlog.pool.lock();
+        pool.taken -= 1;
+        pool.broken |= std::thread::panicking();
+        if self.backlog.closed.load(Relaxed) {
+            self.backlog.changed.notify_all();
+        } else if self.grey.len() > 0 {
+            self.backlog.put(pool, std::mem::take(&mut self.grey));
+        }
+    }
+}
