@@ -13,7 +13,7 @@ use crate::outcome::{Repeat, field};
 pub const INSTALL: &str = "Install one with `micromamba create -n jdk25 -c conda-forge openjdk=25` \
                            or from your distribution, and point JAVA_HOME at it.";
 const VERSION: u32 = 25;
-const SOURCES: [&str; 2] = ["Workloads.java", "HeldOut.java"];
+const SOURCES: [&str; 3] = ["Workloads.java", "HeldOut.java", "Steps.java"];
 /// How the names of the collectors' safepoints start. The VM has others, which are left out.
 const COLLECTORS: [&str; 5] = ["Serial", "Parallel", "G1", "Shenandoah", "Z"];
 

@@ -11,10 +11,10 @@ use gclab_heap::{
 };
 use gclab_trace::{Visit, Visitor};
 
-use crate::BLOCK;
 use crate::phases::FullPhases;
 use crate::sticky::StickyMarker;
 
+const BLOCK: Words = Holes::BLOCK;
 /// The headroom is at most this fraction of the heap.
 const HEADROOM_DIVISOR: u32 = 16;
 /// A block is worth evacuating if at least this fraction of it is free but in no hole.

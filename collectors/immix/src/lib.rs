@@ -53,8 +53,6 @@ pub const IMMIX: CollectorSpec = CollectorSpec {
     )
 };
 
-const BLOCK: Words = Words(8 << 10);
-
 struct Immix {
     memory: Memory,
     marks: MarkBitmap,
@@ -177,7 +175,10 @@ impl Collector for Immix {
             kind if kind == defragment.0 => self.collect_full(pause, defragment.1),
             _ => self.compact(pause),
         };
-        self.holes.restart();
+        match outcome.reach {
+            Reach::Young => self.holes.restart_with_more_marks(),
+            _ => self.holes.restart(),
+        }
         outcome
     }
 

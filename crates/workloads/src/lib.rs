@@ -44,6 +44,39 @@ pub const ALL: &[Workload] = &[
     growing_vectors::WORKLOAD,
 ];
 
+/// The workloads that serve one request after another, so that each has a latency.
+pub const STEPWISE: &[Stepwise] = &[
+    Stepwise {
+        name: requests::WORKLOAD.name,
+        program: |m, size, random, step| requests::run(m, size, random, step),
+    },
+    Stepwise {
+        name: message_window::WORKLOAD.name,
+        program: |m, size, random, step| message_window::run(m, size, random, step),
+    },
+];
+
+/// A workload that can tell when each of its steps begins.
+#[derive(Clone, Copy, Debug)]
+pub struct Stepwise {
+    /// The [`Workload`]'s name.
+    pub name: &'static str,
+    program: fn(&mut Mutator, u32, Random, &mut dyn FnMut()) -> Result<Checksum, OutOfMemory>,
+}
+
+impl Stepwise {
+    /// As [`Workload::run`], with a call of `next_step` before each step.
+    pub fn run(
+        &self,
+        m: &mut Mutator,
+        size: u32,
+        seed: u64,
+        next_step: &mut dyn FnMut(),
+    ) -> Result<u64, OutOfMemory> {
+        Ok((self.program)(m, size, Random(seed), next_step)?.0)
+    }
+}
+
 /// The bundled workload with this name.
 pub fn find(name: &str) -> Option<&'static Workload> {
     ALL.iter().find(|workload| workload.name == name)

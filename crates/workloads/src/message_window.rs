@@ -12,13 +12,19 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 200_000,
     small_size: 500,
     benchmark_heap: ByteSize::mib(600),
-    program: run,
+    program: |m, size, random| run(m, size, random, || ()),
 };
 
-fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOfMemory> {
+pub(crate) fn run(
+    m: &mut Mutator,
+    size: u32,
+    mut random: Random,
+    mut next_step: impl FnMut(),
+) -> Result<Checksum, OutOfMemory> {
     let mut sum = Checksum::default();
     let window = Array::<Option<Bytes>>::new(m, size as usize, Nil)?.root();
     for i in 0..25 * size {
+        next_step();
         let slot = (i % size) as usize;
         if let Some(old) = window.get(m).get(slot) {
             sum.fold(old.get(1023));

@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 500_000,
     small_size: 2000,
     benchmark_heap: ByteSize::mib(192),
-    program: run,
+    program: |m, size, random| run(m, size, random, || ()),
 };
 
 gclab::record! {
@@ -23,7 +23,12 @@ fn text(field: Gc<'_, Pair>) -> Gc<'_, Bytes> {
     field.first().cast().expect("a field starts with its text")
 }
 
-fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOfMemory> {
+pub(crate) fn run(
+    m: &mut Mutator,
+    size: u32,
+    mut random: Random,
+    mut next_step: impl FnMut(),
+) -> Result<Checksum, OutOfMemory> {
     let mut sum = Checksum::default();
     let accounts = Array::<Option<Account>>::new(m, size as usize, Nil)?.root();
     for i in 0..size as usize {
@@ -32,6 +37,7 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
         accounts.get(account.mutator()).set(i, account);
     }
     for step in 0..10 * size {
+        next_step();
         let who = random.below(size);
         let fields: Root<Option<Pair>> = m.root(Nil);
         for n in (1..8 + random.below(16) + 1).rev() {

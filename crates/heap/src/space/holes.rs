@@ -31,11 +31,16 @@ pub struct Holes {
     ran_out: bool,
     /// Whether every unmarked run counts as a hole in this cycle.
     crumbs: bool,
+    /// By block number, whether it is known to have no free line.
+    full_blocks: Vec<bool>,
 }
 
 impl Holes {
     /// The size of a line: 128 bytes.
     pub const LINE: Words = Words(32);
+
+    /// The size of a block: 32 KiB.
+    pub const BLOCK: Words = Words(8 << 10);
 
     /// The marks of the `index`th line, the lowest word in the lowest bit.
     #[inline]
@@ -46,7 +51,15 @@ impl Holes {
     /// The holes of an empty `space`.
     pub fn new(space: Span) -> Holes {
         let (cursor, frontier, skipped) = (space.start, space.start, FreeLists::default());
-        Holes { space, cursor, skipped, frontier, ran_out: false, crumbs: false }
+        Holes {
+            space,
+            cursor,
+            skipped,
+            frontier,
+            ran_out: false,
+            crumbs: false,
+            full_blocks: Vec::new(),
+        }
     }
 
     /// Where holes are looked for.
@@ -71,6 +84,12 @@ impl Holes {
 
     /// Starts a new cycle, after marking.
     pub fn restart(&mut self) {
+        self.full_blocks.clear();
+        self.restart_with_more_marks();
+    }
+
+    /// The same after a marking that unmarked nothing, so that full blocks need no second look.
+    pub fn restart_with_more_marks(&mut self) {
         (self.cursor, self.ran_out, self.crumbs) = (self.space.start, false, false);
         self.skipped.clear();
     }
@@ -150,8 +169,10 @@ impl Holes {
     /// The next hole, cut down to `longest`.
     #[inline]
     fn next_hole(&mut self, marks: &MarkBitmap, longest: Words) -> Option<Span> {
-        let unmarked = marks.next_unmarked(self.unswept());
-        let start = if self.crumbs { Some(unmarked) } else { self.next_free_line(marks, unmarked) };
+        let start = match self.crumbs {
+            true => Some(marks.next_unmarked(self.unswept())),
+            false => self.next_free_line(marks),
+        };
         let Some(start) = start.filter(|&start| start < self.space.end) else {
             self.cursor = self.space.end;
             return None;
@@ -160,13 +181,31 @@ impl Holes {
         Some(Span { start, end: marks.next_marked(most) })
     }
 
-    /// The first free line at or after `from`, with the free words before it.
+    /// The next free line, with the free words before it.
     #[inline]
-    fn next_free_line(&self, marks: &MarkBitmap, from: Address) -> Option<Address> {
+    fn next_free_line(&mut self, marks: &MarkBitmap) -> Option<Address> {
+        const LINES: usize = Holes::BLOCK.count() / Holes::LINE.count();
         let size = Holes::LINE.count();
-        let mut lines = from.word_index().div_ceil(size)..self.space.end.word_index() / size;
-        let line = lines.find(|&line| Holes::line_marks(marks, line) == 0)?;
-        let free_before = Words(Holes::line_marks(marks, line - 1).leading_zeros());
-        Some((Address::of_word(line * size) - free_before).max(from))
+        let (mut from, end) =
+            (self.cursor.word_index().div_ceil(size), self.space.end.word_index() / size);
+        while from < end {
+            let block = from / LINES;
+            let known = self.full_blocks.get(block..).unwrap_or_default();
+            if let full @ 1.. = known.iter().take_while(|&&full| full).count() {
+                from = (block + full) * LINES;
+                continue;
+            }
+            let lines = from..end.min((block + 1) * LINES);
+            if let Some(line) = lines.clone().find(|&line| Holes::line_marks(marks, line) == 0) {
+                let free_before = Words(Holes::line_marks(marks, line - 1).leading_zeros());
+                return Some((Address::of_word(line * size) - free_before).max(self.cursor));
+            }
+            if lines.len() == LINES {
+                self.full_blocks.resize(self.full_blocks.len().max(block + 1), false);
+                self.full_blocks[block] = true;
+            }
+            from = lines.end;
+        }
+        None
     }
 }
