@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use gclab_heap::{
-    FieldKind, Header, Layout, Slot, TypeInfo, Words, fill_four, load_byte, store_byte,
+    FieldKind, Header, Layout, Slot, TypeInfo, Words, fill_four, load_byte, prefetch, store_byte,
 };
 
 use super::Bits;
@@ -14,6 +14,8 @@ use crate::{Any, Exchange, Field, Gc, Mutator, Object, OutOfMemory, Store};
 /// An array of up to this size is filled as if it had this size, when the words after it are free.
 /// A few stores too many cost less than a loop whose length the processor cannot predict.
 const SHORT: Words = Words(14);
+/// Those stores outrun the processor's own prefetching, so memory this far on is asked for.
+const LOOK_AHEAD: Words = Words(256);
 
 /// A [`Field`] type that arrays can hold: any but `bool`.
 pub trait Element: Field {
@@ -113,6 +115,7 @@ impl<E: Element> Array<E> {
             && let Some(fresh) = m.bump(E::array_info(), size, SHORT)
         {
             let words = m.fresh_words(fresh);
+            prefetch(words.as_ptr().wrapping_add(LOOK_AHEAD.count()));
             words[1].store(len as u32, Relaxed);
             let elements = &words[Header::ARRAY_PREFIX.count()..SHORT.count()];
             fill_short(elements, pattern::<E>(fill.encode(m)));

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
-use gclab_heap::{Address, FieldKind, Header, Slot, TypeInfo, Window, Words};
+use gclab_heap::{Address, FieldKind, Header, Slot, TypeInfo, Watch, Window, Words};
 
 use super::Bits;
 use crate::{Any, Field, Mutator, Root, SharedRoot, Value};
@@ -88,7 +88,7 @@ impl<'m, T: Object> Gc<'m, T> {
         if F::KIND != FieldKind::Slot {
             return initialise::<F>(words, value);
         }
-        if self.m.watch().traps(self.header()) {
+        if self.is_trapped() {
             self.m.before_store(self.words, offset, value.slot());
         }
         words[0].store(value.slot().0, Release);
@@ -104,7 +104,7 @@ impl<'m, T: Object> Gc<'m, T> {
         new: Bits,
     ) -> Result<(), F::Get<'m>> {
         let actual = |word| F::decode(self.m, Slot(word).into());
-        if F::KIND == FieldKind::Slot && self.m.watch().traps(self.header()) {
+        if F::KIND == FieldKind::Slot && self.is_trapped() {
             // Only another thread can make the barrier hear of a store that then does not happen.
             match word.load(Acquire) {
                 held if held == current.slot().0 => {
@@ -116,6 +116,13 @@ impl<'m, T: Object> Gc<'m, T> {
         word.compare_exchange(current.slot().0, new.slot().0, AcqRel, Acquire)
             .map(drop)
             .map_err(actual)
+    }
+
+    /// Whether a store must take the barrier's slow path. With the barrier off the header is not
+    /// read, since that can be a cache miss which the store alone would not wait for.
+    #[inline(always)]
+    fn is_trapped(self) -> bool {
+        self.m.watch() != Watch::Nothing && self.m.watch().traps(self.header())
     }
 
     #[inline(always)]
