@@ -14,6 +14,7 @@ use gclab_workloads::Workload;
 
 use crate::job::Job;
 use crate::outcome::Repeat;
+use crate::steps::{self, StepClock};
 use crate::{options, process};
 
 #[derive(Args)]
@@ -45,11 +46,18 @@ pub fn command(collector: CollectorSpec, job: &Job, repeats: u32) -> Result<Comm
 pub fn run(options: &Options) -> Result<()> {
     let heap = builder(options)?.build()?;
     let m = &mut heap.attach()?;
+    let stepwise = gclab_workloads::STEPWISE.iter().find(|it| it.name == options.workload.name);
+    let stepwise = stepwise.filter(|_| std::env::var_os(steps::SWITCH).is_some());
     for _ in 0..options.repeats {
+        let mut stepped = stepwise.map(|workload| (workload, StepClock::new()));
         m.collect();
         heap.reset();
         let repeat = timed(|| {
-            let checksum = options.workload.run(m, options.size, options.seed);
+            let Options { workload, size, seed, .. } = *options;
+            let checksum = match &mut stepped {
+                Some((workload, clock)) => workload.run(m, size, seed, &mut || clock.next_step()),
+                None => workload.run(m, size, seed),
+            };
             if let Some(shortage) = heap.last_shortage() {
                 println!("live_bytes={}", shortage.live.bytes());
             }
@@ -57,7 +65,9 @@ pub fn run(options: &Options) -> Result<()> {
         })?;
         let pauses = heap.snapshot().pauses;
         let (pause_ms, max_pause_ms) = (millis(pauses.total), millis(pauses.max));
-        println!("{}", Repeat { pause_ms, max_pause_ms, ..repeat });
+        let p99_pause_ms = Some(millis(pauses.p99));
+        let steps = stepped.map(|(_, clock)| clock.to_string()).unwrap_or_default();
+        println!("{}{steps}", Repeat { pause_ms, max_pause_ms, p99_pause_ms, ..repeat });
     }
     Ok(())
 }

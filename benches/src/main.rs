@@ -11,6 +11,7 @@ mod outcome;
 mod peers;
 mod process;
 mod scaling;
+mod steps;
 mod table;
 
 use clap::Parser;

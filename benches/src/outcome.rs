@@ -6,6 +6,8 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use serde::{Serialize, Serializer};
 
+use crate::steps::Steps;
+
 /// One timed run of a workload.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Repeat {
@@ -17,6 +19,9 @@ pub struct Repeat {
     pub max_pause_ms: f64,
     /// Since the process started.
     pub peak_rss_kib: u64,
+    /// Only gclab gives this.
+    pub p99_pause_ms: Option<f64>,
+    pub steps: Option<Steps>,
 }
 
 fn hexadecimal<S: Serializer>(checksum: &u64, serializer: S) -> Result<S::Ok, S::Error> {
@@ -44,18 +49,21 @@ impl Repeat {
             pause_ms,
             max_pause_ms,
             peak_rss_kib: field(line, "peak_rss_kib")?,
+            p99_pause_ms: field(line, "p99_pause_ms").ok(),
+            steps: Steps::parse(line)?,
         })
     }
 }
 
 impl fmt::Display for Repeat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Repeat { checksum, wall_ms, cpu_ms, pause_ms, max_pause_ms, peak_rss_kib } = self;
+        let Repeat { checksum, wall_ms, cpu_ms, pause_ms, max_pause_ms, peak_rss_kib, .. } = self;
         write!(
             f,
             "checksum={checksum:016x} wall_ms={wall_ms} cpu_ms={cpu_ms} pause_ms={pause_ms} \
              max_pause_ms={max_pause_ms} peak_rss_kib={peak_rss_kib}"
-        )
+        )?;
+        self.p99_pause_ms.map_or(Ok(()), |p99| write!(f, " p99_pause_ms={p99}"))
     }
 }
 
@@ -118,7 +126,16 @@ mod tests {
     use super::*;
 
     fn repeat(checksum: u64, wall_ms: f64, peak_rss_kib: u64) -> Repeat {
-        Repeat { checksum, wall_ms, cpu_ms: 9.5, pause_ms: 2.5, max_pause_ms: 0.5, peak_rss_kib }
+        Repeat {
+            checksum,
+            wall_ms,
+            cpu_ms: 9.5,
+            pause_ms: 2.5,
+            max_pause_ms: 0.5,
+            peak_rss_kib,
+            p99_pause_ms: Some(0.25),
+            steps: None,
+        }
     }
 
     #[test]

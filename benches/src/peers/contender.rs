@@ -13,7 +13,7 @@ use super::boehm;
 use super::hotspot::{self, Jdk};
 use crate::job::Job;
 use crate::outcome::{Outcome, Repeat};
-use crate::{child, floor, process};
+use crate::{child, floor, process, steps};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
 pub enum Peer {
@@ -116,13 +116,20 @@ impl Contender {
         !matches!(self.program, Program::Floor) || job.workload == floor::WORKLOAD
     }
 
-    pub fn run(&self, job: &Job, repeats: u32, limit: Duration) -> Result<Outcome> {
-        let command = match &self.program {
+    pub fn run(
+        &self,
+        job: &Job,
+        repeats: u32,
+        limit: Duration,
+        time_steps: bool,
+    ) -> Result<Outcome> {
+        let mut command = match &self.program {
             Program::Gclab(collector) => child::command(*collector, job, repeats)?,
             Program::HotSpot(jdk, flags) => jdk.command(flags, job, repeats),
             Program::Boehm(program) => boehm::command(program, job, repeats),
             Program::Floor => floor::command(job, repeats)?,
         };
+        command.env_remove(steps::SWITCH).envs(time_steps.then_some((steps::SWITCH, "1")));
         let output = process::run(command, limit)?;
         match self.program {
             Program::HotSpot(..) => Outcome::of(&output, |line| {

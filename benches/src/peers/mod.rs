@@ -4,6 +4,7 @@ mod boehm;
 mod chart;
 mod contender;
 mod hotspot;
+mod low_pause;
 mod report;
 mod results;
 mod targets;
@@ -39,6 +40,9 @@ pub struct Options {
     /// Leaves the size of the heap to each collector
     #[arg(long, conflicts_with = "heap_factor")]
     growing: bool,
+    /// Times each step of the workloads that have steps, in place of the usual figures
+    #[arg(long, conflicts_with = "chart")]
+    steps: bool,
     /// Writes every repeat of every round as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -49,6 +53,10 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let mut jobs = options.work.jobs(options.heap_factor, |_| true)?;
+    if options.steps {
+        jobs.retain(|job| gclab_workloads::STEPWISE.iter().any(|it| it.name == job.workload));
+        ensure!(!jobs.is_empty(), "only requests and message-window have steps");
+    }
     if options.growing {
         jobs.iter_mut().for_each(|job| job.heap_mib = None);
     }
@@ -76,7 +84,11 @@ pub fn run(options: &Options) -> Result<()> {
         results.rows.iter_mut().try_for_each(|row| measure(options, &contenders, round, row))?;
     }
 
-    report::print(&results);
+    if options.steps {
+        report::print_steps(&results)
+    } else {
+        report::print(&results)
+    }
     if let Some(path) = &options.json {
         fs::write(path, serde_json::to_string_pretty(&results)? + "\n")?;
     }
@@ -99,7 +111,7 @@ fn measure(options: &Options, contenders: &[Contender], round: u32, row: &mut Ro
             continue;
         }
         let label = format!("{} on {}", row.job.workload, contender.identity.name);
-        let outcome = contender.run(&row.job, repeats, options.work.time_limit());
+        let outcome = contender.run(&row.job, repeats, options.work.time_limit(), options.steps);
         let outcome = outcome.context(label.clone())?;
         eprintln!("[{}/{rounds}] {label}: {outcome}", round + 1);
         outcome.check(&mut row.checksum).context(label)?;

@@ -3,7 +3,7 @@
 use gclab_compare::statistics::spread;
 
 use super::results::{BASE, Metric, Results, Row};
-use super::targets;
+use super::{low_pause, targets};
 use crate::table::{BLANK, Table, figure, percent, times};
 
 const SPREAD: &str = "Spread, wall / pause";
@@ -11,7 +11,7 @@ const SPREAD: &str = "Spread, wall / pause";
 pub fn print(results: &Results) {
     print_method(results);
     if results.tuned().next().is_some() {
-        Metric::ALL.into_iter().for_each(|metric| print_metric(results, metric));
+        Metric::USUAL.into_iter().for_each(|metric| print_metric(results, metric));
         print_spread(results);
     }
     if results.held_out().next().is_some() {
@@ -19,7 +19,25 @@ pub fn print(results: &Results) {
     }
     if results.tuned().next().is_some() {
         targets::print(results);
+        low_pause::print_targets(results);
     }
+    results.missing.iter().for_each(|note| println!("{note}\n"));
+}
+
+/// The tables of a comparison in which steps were timed.
+pub fn print_steps(results: &Results) {
+    print_method(results);
+    let mut grid = Grid::new(results, &["Workload", "Measure"], results.rows.iter());
+    for row in &results.rows {
+        for metric in [Metric::StepP9999, Metric::LongestStep, Metric::Utilisation] {
+            let value = |column| row.median(column, metric).map(figure);
+            let cell =
+                |column| value(column).unwrap_or(row.failure(column).unwrap_or(BLANK).into());
+            grid.row(&[row.job.workload, metric.title()], cell);
+        }
+    }
+    grid.table.print("What the program feels", 2);
+    low_pause::print_step_targets(results);
     results.missing.iter().for_each(|note| println!("{note}\n"));
 }
 
@@ -89,7 +107,7 @@ fn print_spread(results: &Results) {
 fn print_held_out(results: &Results) {
     let mut grid = Grid::new(results, &["Workload", "Measure"], results.held_out());
     for row in results.held_out() {
-        for metric in Metric::ALL {
+        for metric in Metric::USUAL {
             grid.row(&[row.job.workload, metric.title()], |column| cell(row, column, metric));
         }
         grid.row(&[row.job.workload, SPREAD], |column| spread_cell(row, column));

@@ -18,10 +18,14 @@ pub enum Metric {
     Pause,
     LongestPause,
     Resident,
+    PauseP99,
+    StepP9999,
+    LongestStep,
+    Utilisation,
 }
 
 impl Metric {
-    pub const ALL: [Metric; 5] =
+    pub const USUAL: [Metric; 5] =
         [Metric::Wall, Metric::Cpu, Metric::Pause, Metric::LongestPause, Metric::Resident];
 
     pub fn title(self) -> &'static str {
@@ -31,17 +35,25 @@ impl Metric {
             Metric::Pause => "Total pause, ms",
             Metric::LongestPause => "Longest pause, ms",
             Metric::Resident => "Peak resident, MiB",
+            Metric::PauseP99 => "Pause p99, ms",
+            Metric::StepP9999 => "Step p99.99, µs",
+            Metric::LongestStep => "Longest step, µs",
+            Metric::Utilisation => "Minimum utilisation at 10 ms, %",
         }
     }
 
-    fn of(self, repeat: Repeat) -> f64 {
-        match self {
+    fn of(self, repeat: Repeat) -> Option<f64> {
+        Some(match self {
             Metric::Wall => repeat.wall_ms,
             Metric::Cpu => repeat.cpu_ms,
             Metric::Pause => repeat.pause_ms,
             Metric::LongestPause => repeat.max_pause_ms,
             Metric::Resident => repeat.peak_rss_kib as f64 / 1024.0,
-        }
+            Metric::PauseP99 => repeat.p99_pause_ms?,
+            Metric::StepP9999 => repeat.steps?.p9999_us,
+            Metric::LongestStep => repeat.steps?.max_us,
+            Metric::Utilisation => 100.0 * repeat.steps?.utilisation,
+        })
     }
 }
 
@@ -65,6 +77,11 @@ impl Results {
 
     pub fn column(&self, peer: Peer) -> Option<usize> {
         self.contenders.iter().position(|contender| contender.peer == Some(peer))
+    }
+
+    /// The column of one of gclab's collectors.
+    pub fn own_column(&self, name: &str) -> Option<usize> {
+        self.contenders.iter().position(|it| it.peer.is_none() && it.name == name)
     }
 
     /// The rows that the means and the targets cover.
@@ -120,7 +137,7 @@ impl Row {
     /// The figure of each round's fastest repeat; none if any round failed.
     pub fn samples(&self, column: usize, metric: Metric) -> Vec<f64> {
         let best = self.outcomes[column].iter().map(|round| round.best(|repeat| repeat.wall_ms));
-        best.map(|repeat| Some(metric.of(repeat?))).collect::<Option<_>>().unwrap_or_default()
+        best.map(|repeat| metric.of(repeat?)).collect::<Option<_>>().unwrap_or_default()
     }
 
     pub fn median(&self, column: usize, metric: Metric) -> Option<f64> {

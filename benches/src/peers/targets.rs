@@ -20,12 +20,21 @@ const WALL: [(Peer, f64); 6] = [
 const PAUSE: [(Peer, f64); 4] =
     [(Peer::Serial, 2.0), (Peer::Parallel, 2.0), (Peer::G1, 2.0), (Peer::Boehm, 2.0)];
 
-struct Target {
-    what: String,
-    wanted: String,
-    measured: String,
+pub struct Target {
+    pub what: String,
+    pub wanted: String,
+    pub measured: String,
     /// `None` if it was not measured.
-    met: Option<bool>,
+    pub met: Option<bool>,
+}
+
+pub fn print_table(collector: &str, targets: impl Iterator<Item = Target>) {
+    let mut table = Table::new(["Target", "Wanted", "Measured", "Verdict"]);
+    for target in targets {
+        let verdict = target.met.map_or("not measured".into(), verdict);
+        table.row([target.what, target.wanted, target.measured, verdict]);
+    }
+    table.print(&format!("Targets for {collector}"), 1);
 }
 
 pub fn print(results: &Results) {
@@ -34,13 +43,8 @@ pub fn print(results: &Results) {
     let fastest = results.tuned().map(|row| against_fastest(results, row));
     let memory = results.tuned().filter_map(resident);
 
-    let mut table = Table::new(["Target", "Wanted", "Measured", "Verdict"]);
-    for target in wall.into_iter().chain(fastest).chain(pause).chain(memory) {
-        let verdict = target.met.map_or("not measured".into(), verdict);
-        table.row([target.what, target.wanted, target.measured, verdict]);
-    }
     let name = results.contenders[BASE].name;
-    table.print(&format!("Targets for {name}"), 1);
+    print_table(name, wall.into_iter().chain(fastest).chain(pause).chain(memory));
     let scaled = results.size_factor != 1.0 || results.heap_factor != Some(1.0);
     if scaled || name != collectors::DEFAULT.name {
         println!(
