@@ -23,6 +23,10 @@ const ASSIST: usize = 8192;
 /// How long it waits instead, when all the work is in other hands, as it is on a list.
 const WAIT: Duration = Duration::from_micros(100);
 
+/// How many levels of ephemerons are traced like any other references. Deeper ones wait for weak
+/// processing, which is linear on a chain but is all in the pause.
+const EPHEMERON_ROUNDS: u32 = 4;
+
 pub(crate) struct Cycle {
     memory: Memory,
     marks: Arc<MarkBitmap>,
@@ -32,6 +36,7 @@ pub(crate) struct Cycle {
     marked_objects: AtomicU32,
     marked_words: AtomicU32,
     filtered_buffers: AtomicU64,
+    ephemeron_rounds: AtomicU32,
     phases: Arc<Phases>,
     /// Written only by threads that hold a share, so it is complete once the backlog is closed.
     times: Arc<PhaseTimes>,
@@ -51,6 +56,7 @@ impl Cycle {
             marked_objects: AtomicU32::new(0),
             marked_words: AtomicU32::new(0),
             filtered_buffers: AtomicU64::new(0),
+            ephemeron_rounds: AtomicU32::new(0),
             phases: Arc::clone(phases),
             times: Arc::new(PhaseTimes::new(tree, pause.workers.count(), Instant::now())),
             helping: Mutex::new(()),
@@ -139,15 +145,22 @@ impl Cycle {
         };
         let _timer = pause.times.time(phases.finalize);
         let mut left = edges.unwrap_or(usize::MAX);
-        while left > 0 && (own.is_some() || !self.is_finished()) {
+        loop {
             let Some(mut share) = own.take().or_else(|| self.backlog.try_take()) else {
-                if edges.is_some() {
-                    break;
+                if self.is_finished() {
+                    let Some(values) = self.shade_ephemeron_values(pause) else { return true };
+                    own = Some(values);
+                } else if edges.is_some() {
+                    return false;
+                } else {
+                    thread::yield_now();
                 }
-                thread::yield_now();
                 continue;
             };
-            while left > 0 && share.has_work() {
+            while share.has_work() {
+                if left == 0 {
+                    return false;
+                }
                 let (followed, marked) = self.mark(&mut share, left.min(STINT));
                 pause.times.count(phases.marked, marked.objects.into());
                 left -= followed;
@@ -156,7 +169,15 @@ impl Cycle {
                 }
             }
         }
-        self.is_finished()
+    }
+
+    /// Once nothing is grey: the values that weak processing would have to trace from, if any.
+    fn shade_ephemeron_values(&self, pause: &Pause) -> Option<Share<'_>> {
+        let due = (self.ephemeron_rounds.load(Relaxed) < EPHEMERON_ROUNDS)
+            .then(|| pause.weak.due_values(&self.memory, |object| self.marks.is_marked(object)))
+            .filter(|due| !due.is_empty())?;
+        self.ephemeron_rounds.fetch_add(1, Relaxed);
+        Some(self.shade(due.into_iter()))
     }
 
     pub(crate) fn process_weak_tables(&self, pause: &Pause, phases: &WeakPhases) {

@@ -201,7 +201,7 @@ impl Concurrent {
 
     /// About how much the mutators can still be given.
     fn free(&self) -> Words {
-        self.outlook.free_in(self.holes.unswept())
+        self.outlook.free_in(self.holes.unswept()) + self.holes.passed_over()
     }
 
     /// Marks memory that is handed out during a cycle.

@@ -11,7 +11,8 @@ pub enum Watch {
     Nothing = 0,
     /// Stores into objects whose header [is watched](Header::is_watched).
     Flagged = Header::WATCHED,
-    /// All, except those that initialise a new record.
+    /// All, except those that initialise a new record, or fill a new array that is not born
+    /// [watched](crate::Placement::watched).
     Everything = Header::PRESENT,
     /// Those among them that overwrite a reference, as snapshot marking needs. Reads of weak
     /// references are [reported](Barrier::after_weak_read) too.

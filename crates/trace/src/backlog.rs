@@ -1,6 +1,7 @@
 //! A grey set that outlives pauses, for marking beside the mutators.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 
 use gclab_heap::{Access, Memory, Span};
 use parking_lot::{Condvar, Mutex};
@@ -24,7 +25,7 @@ use crate::grey::Grey;
 pub struct Backlog {
     pool: Mutex<Pool>,
     changed: Condvar,
-    /// Whether a thread has looked for a share in vain. Only a hint.
+    /// Whether a thread has looked for a share in vain, or sleeps for lack of one. Only a hint.
     wanted: AtomicBool,
     /// Changed only with `pool` locked.
     closed: AtomicBool,
@@ -35,6 +36,7 @@ struct Pool {
     waiting: Vec<Grey>,
     /// The shares that threads hold.
     taken: usize,
+    sleepers: usize,
     /// Whether a thread panicked with a share, so that some of the work may be lost.
     broken: bool,
 }
@@ -44,8 +46,7 @@ impl Backlog {
     pub fn start(&self, slots: impl IntoIterator<Item = Span>) -> Share<'_> {
         let mut grey = Grey::default();
         slots.into_iter().for_each(|slots| grey.push_slots(slots));
-        self.pool.lock().taken += 1;
-        Share { backlog: self, grey }
+        self.share(&mut self.pool.lock(), grey)
     }
 
     /// Takes a share if one is waiting. If not, the holders of the others are asked to split them.
@@ -60,16 +61,22 @@ impl Backlog {
             if let Some(share) = self.take_from(&mut pool) {
                 return Some(share);
             }
+            pool.sleepers += 1;
             self.changed.wait(&mut pool);
+            pool.sleepers -= 1;
         }
         None
     }
 
     fn take_from(&self, pool: &mut Pool) -> Option<Share<'_>> {
         let grey = pool.waiting.pop();
-        self.wanted.store(grey.is_none(), Relaxed);
-        pool.taken += usize::from(grey.is_some());
-        grey.map(|grey| Share { backlog: self, grey })
+        self.wanted.store(grey.is_none() || pool.sleepers > pool.waiting.len(), Relaxed);
+        grey.map(|grey| self.share(pool, grey))
+    }
+
+    fn share(&self, pool: &mut Pool, grey: Grey) -> Share<'_> {
+        pool.taken += 1;
+        Share { backlog: self, grey, was_unwinding: thread::panicking() }
     }
 
     /// Whether no object is grey. Only while the mutators are stopped does that stay so.
@@ -101,6 +108,8 @@ impl Backlog {
 pub struct Share<'a> {
     backlog: &'a Backlog,
     grey: Grey,
+    /// A destructor may take a share during a panic that has nothing to do with marking.
+    was_unwinding: bool,
 }
 
 impl Share<'_> {
@@ -133,7 +142,7 @@ impl Drop for Share<'_> {
     fn drop(&mut self) {
         let pool = &mut *self.backlog.pool.lock();
         pool.taken -= 1;
-        pool.broken |= std::thread::panicking();
+        pool.broken |= thread::panicking() && !self.was_unwinding;
         if self.backlog.closed.load(Relaxed) {
             self.backlog.changed.notify_all();
         } else if self.grey.len() > 0 {

@@ -92,7 +92,9 @@ impl HeapBuilder {
     }
 
     /// Calls `listener` for each collection, in order, on the thread that collected. The pause is
-    /// over and is in the heap's figures; the next cannot start until the listener returns.
+    /// over and is in the heap's figures; the next cannot start until the listener returns. So
+    /// a listener, like a logger, must not wait for a lock that another mutator holds while it
+    /// allocates.
     pub fn on_collection(
         mut self,
         listener: impl Fn(&Heap, &Collection) + Send + Sync + 'static,

@@ -90,11 +90,12 @@ impl Mutator {
             let collected = self.stop_the_world(|stop, local| {
                 stop.make_room(size, |core| local.replenish(size, core))
             });
-            // But a collection while dead values are dropped takes that room back.
-            if let Some(result) = collected
-                && !self.drop_dead_values()
-            {
-                return result;
+            let Some(result) = collected else { continue };
+            // A collection while dead values are dropped takes that room back. And they may have
+            // held shared roots, without which there would be room.
+            match self.drop_dead_values() {
+                Some(collected) if collected || result.is_err() => {}
+                _ => return result,
             }
         }
     }
@@ -107,8 +108,9 @@ impl Mutator {
             Some(Duty::Assist(work)) => self.heap().stall(work),
             Some(Duty::Pause(cause)) => {
                 // If another thread stops the world first, the collector will ask again if need be.
-                self.stop_the_world(|stop, _| stop.collect(cause, Demand::Step));
-                self.drop_dead_values();
+                if self.stop_the_world(|stop, _| stop.collect(cause, Demand::Step)).is_some() {
+                    self.drop_dead_values();
+                }
             }
         }
     }

@@ -143,10 +143,11 @@ impl Mutator {
     }
 
     /// Drops the Rust values of the objects that collections have found dead. Their destructors may
-    /// wait for other threads, so this one parks. Tells whether there was a collection meanwhile.
-    fn drop_dead_values(&mut self) -> bool {
+    /// wait for other threads, so this one parks. If there were any, tells whether there was a
+    /// collection meanwhile.
+    fn drop_dead_values(&mut self) -> Option<bool> {
         let values = std::mem::take(&mut self.heap().shared.core.lock().dead_values);
-        !values.is_empty() && self.parked(|| drop(values)).1
+        (!values.is_empty()).then(|| self.parked(|| drop(values)).1)
     }
 
     /// Also tells whether there was a collection meanwhile.

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Weak};
 
 use gclab_heap::{Address, Opaque, Slot};
 use parking_lot::Mutex;
@@ -39,8 +39,6 @@ type Ready = Mutex<VecDeque<SharedSlot>>;
 /// ```
 pub struct FinalizationQueue<T> {
     ready: Arc<Ready>,
-    /// A `Weak<Ready>`, which each registration holds.
-    ticket: Opaque,
     heap: HeapId,
     object: PhantomData<fn(T) -> T>,
 }
@@ -48,9 +46,7 @@ pub struct FinalizationQueue<T> {
 impl<T: Object> FinalizationQueue<T> {
     /// An empty queue for objects of `heap`.
     pub fn new(heap: &Heap) -> FinalizationQueue<T> {
-        let ready = Arc::<Ready>::default();
-        let ticket = Arc::new(Arc::downgrade(&ready));
-        FinalizationQueue { ready, ticket, heap: heap.shared.id, object: PhantomData }
+        FinalizationQueue { ready: Arc::default(), heap: heap.shared.id, object: PhantomData }
     }
 
     /// Has `object` queued when it becomes unreachable: once for each time that it is registered.
@@ -59,7 +55,8 @@ impl<T: Object> FinalizationQueue<T> {
     /// If the collector does not support [weak references](crate::Feature::WeakReferences).
     pub fn register(&self, object: Gc<T>) {
         self.assert_own(object.mutator());
-        object.mutator().weak_tables().add_finalizable(object.address(), Arc::clone(&self.ticket));
+        let queue: Opaque = self.ready.clone();
+        object.mutator().weak_tables().add_finalizable(object.address(), &queue);
     }
 
     /// Takes the object that has been queued for longest.
@@ -74,16 +71,15 @@ impl<T: Object> FinalizationQueue<T> {
     }
 }
 
-/// Puts an object that a collection has kept in its queue, if that is still there.
-pub(crate) fn enqueue(object: Address, ticket: &Opaque, slots: &mut SharedSlots) {
-    if let Some(ready) = ticket.downcast_ref::<Weak<Ready>>().and_then(Weak::upgrade) {
-        ready.lock().push_back(slots.add(Slot::to(object)));
-    }
+/// Puts an object that a collection has kept in its queue.
+pub(crate) fn enqueue(object: Address, queue: &Opaque, slots: &mut SharedSlots) {
+    let ready: &Ready = queue.downcast_ref().expect("only queues are registered");
+    ready.lock().push_back(slots.add(Slot::to(object)));
 }
 
 impl<T> Clone for FinalizationQueue<T> {
     fn clone(&self) -> Self {
-        FinalizationQueue { ready: self.ready.clone(), ticket: self.ticket.clone(), ..*self }
+        FinalizationQueue { ready: self.ready.clone(), ..*self }
     }
 }
 

@@ -18,6 +18,11 @@ fn read<T: Object, F: Traced>(holder: Gc<'_, T>, offset: Words) -> Option<F::Get
     (slot != Slot::CLEARED).then(|| F::decode(holder.mutator(), slot.into()))
 }
 
+/// Unlike [`read`], this does not make a concurrent marking keep the key.
+fn is_cleared<T: Object>(holder: Gc<'_, T>) -> bool {
+    record::get::<T, Any>(holder, KEY).slot() == Slot::CLEARED
+}
+
 /// An object that refers to another without keeping it alive. It is cleared by the first collection
 /// that finds the target dead, even if the target is then kept for [finalization](crate::FinalizationQueue).
 ///
@@ -64,6 +69,13 @@ impl<'m, F: Traced> Gc<'m, Weak<F>> {
     #[inline]
     pub fn target(self) -> Option<F::Get<'m>> {
         read::<_, F>(self, KEY)
+    }
+
+    /// Whether the target has died. Use this to prune a table: [`target`](Self::target) makes a
+    /// concurrent marking keep what it gives.
+    #[inline]
+    pub fn is_cleared(self) -> bool {
+        is_cleared(self)
     }
 }
 
@@ -121,6 +133,12 @@ impl<'m, K: Traced, V: Traced> Gc<'m, Ephemeron<K, V>> {
     #[inline]
     pub fn key(self) -> Option<K::Get<'m>> {
         read::<_, K>(self, KEY)
+    }
+
+    /// Whether the key has died. Unlike [`key`](Self::key), this never keeps it for longer.
+    #[inline]
+    pub fn is_cleared(self) -> bool {
+        is_cleared(self)
     }
 
     /// The value, unless the key has died.

@@ -26,6 +26,8 @@ pub struct Holes {
     cursor: Address,
     /// Holes that were too short for the request that found them.
     skipped: FreeLists,
+    /// How much of that was skipped for large objects, and so is likely to suit others.
+    passed_over: Words,
     /// Nothing from here up is marked or handed out.
     frontier: Address,
     ran_out: bool,
@@ -56,6 +58,7 @@ impl Holes {
             cursor,
             skipped,
             frontier,
+            passed_over: Words::ZERO,
             ran_out: false,
             crumbs: false,
             full_blocks: Vec::new(),
@@ -70,6 +73,11 @@ impl Holes {
     /// The part of the space that the sweep has yet to pass.
     pub fn unswept(&self) -> Span {
         Span::between(self.cursor, self.space.end)
+    }
+
+    /// The free memory that the sweep has passed in search of room for large objects.
+    pub fn passed_over(&self) -> Words {
+        self.passed_over
     }
 
     /// The span that holds all objects and marks.
@@ -92,6 +100,7 @@ impl Holes {
     pub fn restart_with_more_marks(&mut self) {
         (self.cursor, self.ran_out, self.crumbs) = (self.space.start, false, false);
         self.skipped.clear();
+        self.passed_over = Words::ZERO;
     }
 
     /// Also hands out the runs that hold no whole line, until the next restart. That is slower to
@@ -135,6 +144,7 @@ impl Holes {
         runs: &mut Vec<Span>,
     ) {
         let mut found = self.skipped.refill(memory, request, runs);
+        self.passed_over = self.passed_over.saturating_sub(found);
         while found < request.want
             && let Some(hole) =
                 self.sweep(memory, marks, Request::new(request.need, request.want - found))
@@ -148,6 +158,7 @@ impl Holes {
     /// Room for one large object.
     pub fn take(&mut self, memory: &Memory, marks: &MarkBitmap, size: Words) -> Option<Address> {
         let skipped = self.skipped.take_any(memory, size);
+        self.passed_over = self.passed_over.saturating_sub(skipped.map_or(Words::ZERO, Span::len));
         Some(skipped.or_else(|| self.sweep(memory, marks, Request::exactly(size)))?.start)
     }
 
@@ -161,6 +172,9 @@ impl Holes {
             self.advance(hole.end);
             if hole.len() >= request.need {
                 return Some(hole);
+            }
+            if request.need > Request::MAX_NEED && hole.len() >= Holes::LINE {
+                self.passed_over += hole.len();
             }
             self.skipped.add(memory, hole);
         }

@@ -5,7 +5,7 @@ mod process;
 mod table;
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
@@ -62,7 +62,7 @@ pub struct WeakTables(Mutex<Tables>);
 struct Tables {
     weak_references: Table<()>,
     ephemerons: Table<()>,
-    finalizable: Table<Opaque>,
+    finalizable: Table<Weak<dyn Any + Send + Sync>>,
     hashes: Map<u64>,
     owners: Map<Opaque>,
     hashes_given: u64,
@@ -81,9 +81,10 @@ impl WeakTables {
         self.0.lock().ephemerons.entries.push((object, ()));
     }
 
-    /// Has `object` kept, and harvested with `queue`, when it is found dead.
-    pub fn add_finalizable(&self, object: Address, queue: Opaque) {
-        self.0.lock().finalizable.entries.push((object, queue));
+    /// Has `object` kept, and harvested with `queue`, when it is found dead, unless the queue has
+    /// been dropped by then.
+    pub fn add_finalizable(&self, object: Address, queue: &Opaque) {
+        self.0.lock().finalizable.entries.push((object, Arc::downgrade(queue)));
     }
 
     /// Has the new `object` own `value`.
@@ -106,6 +107,17 @@ impl WeakTables {
         // Both steps are reversible, so different counts give different hashes.
         let spread = tables.hashes_given.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         tables.hashes.table.entries.push_mut((object, spread ^ spread >> 32)).1
+    }
+
+    /// The dead values of live ephemerons whose keys are alive: what [`process`](Self::process)
+    /// would keep first. A concurrent collector can trace from them before it comes to that.
+    pub fn due_values(&self, memory: &Memory, is_live: impl Fn(Address) -> bool) -> Vec<Address> {
+        let tables = self.0.lock();
+        let has_key = |&it: &Address| memory.load(it + KEY).reference().is_none_or(&is_live);
+        let ephemerons = tables.ephemerons.entries.iter().map(|&(ephemeron, ())| ephemeron);
+        let holders = ephemerons.filter(|&it| is_live(it)).filter(has_key);
+        let values = holders.filter_map(|it| memory.load(it + VALUE).reference());
+        values.filter(|&value| !is_live(value)).collect()
     }
 
     /// Whether there is anything to process.

@@ -152,7 +152,11 @@ impl Tables {
 
         // All are found before any is kept, so that objects in a dead cycle are queued together.
         let queued = &mut self.harvest.finalizable;
-        self.finalizable.sweep(scope, |object| survivors.find(object), |entry| queued.push(entry));
+        self.finalizable.sweep(
+            scope,
+            |object| survivors.find(object),
+            |(object, queue)| queued.extend(queue.upgrade().map(|queue| (object, queue))),
+        );
         for (object, _) in queued {
             *object = undecided.keep(*object, survivors);
         }
