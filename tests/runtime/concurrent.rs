@@ -3,19 +3,20 @@
 use gclab::collectors::CONCURRENT;
 use gclab::timing::Level;
 use gclab::{ByteSize, Bytes, Ephemeron, Heap, Mutator, Nil, Weak};
+use gclab_check::{Check, Kit};
 
 use crate::support::*;
 
-fn remarks_that_freed(m: &Mutator) -> u64 {
+fn cycles(m: &Mutator) -> u64 {
     m.heap().snapshot().concurrent.first().map_or(0, |cycles| cycles.lengths.count)
 }
 
 /// Steps until a cycle has ended, and gives how many steps that took.
 fn finish_cycle(m: &mut Mutator) -> usize {
-    let before = remarks_that_freed(m);
+    let before = cycles(m);
     let ended = |_: &usize| {
         m.collect_step();
-        remarks_that_freed(m) > before
+        cycles(m) > before
     };
     (1..1000).find(ended).expect("a cycle ends")
 }
@@ -71,7 +72,7 @@ fn the_pacer_needs_no_full_collection_and_its_stalls_count_as_pauses() {
 
     let snapshot = m.heap().snapshot();
     assert!(snapshot.causes.iter().all(|(cause, _)| ["Pacer", "Marking Done"].contains(cause)));
-    assert!(snapshot.stalls.count > 0 && remarks_that_freed(&m) > 3);
+    assert!(snapshot.stalls.count > 0 && cycles(&m) > 3);
     assert_eq!(snapshot.pauses.total, pauses.try_iter().chain(stalls.try_iter()).sum());
 }
 
@@ -92,7 +93,10 @@ fn a_workers_marking_shows_in_the_log_and_the_dump() {
     for part in ["Concurrent Mark Cycle", "Object Marking (ms)", "Pause Remark", "SATB Buffers"] {
         assert_contains(log.as_ref().unwrap(), part);
     }
-    assert_contains(&m.heap().snapshot().to_string(), "Concurrent Mark Cycles, beside the mutators");
+    assert_contains(
+        &m.heap().snapshot().to_string(),
+        "Concurrent Mark Cycles, beside the mutators",
+    );
 }
 
 #[test]
@@ -128,4 +132,17 @@ fn a_growing_heap_shrinks_without_a_full_collection() {
     let snapshot = m.heap().snapshot();
     assert_eq!((snapshot.committed, snapshot.kind("Full")), (ByteSize::mib(32), None));
     kept.assert_whole(m);
+}
+
+#[test]
+fn without_its_barrier_it_fails_the_checks() {
+    let kit = Kit::new(CONCURRENT).set("barrier", "off");
+    for (check, cause) in [
+        ("interleaving", "must shade it"),
+        ("weak-interleaving", "after_weak_read"),
+        ("random-programs", ""),
+    ] {
+        let fault = kit.check(Check::named(check).unwrap()).fault.expect(check);
+        assert_contains(&fault.to_string(), cause);
+    }
 }

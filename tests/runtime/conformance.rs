@@ -6,7 +6,7 @@ use gclab_check::{Activity, Check, Kit, Report};
 use crate::support::*;
 
 fn kit(collector: CollectorSpec) -> Kit {
-    Kit::new(collector).require(Feature::WITHOUT_GENERATIONS).timeout(WATCHDOG / 10)
+    Kit::new(collector).require(Feature::COMPLETE).timeout(WATCHDOG / 10)
 }
 
 fn activity(report: &Report, check: &str) -> Activity {

@@ -4,7 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use gclab::{Ephemeron, FinalizationQueue, Heap, Mutator, Nil, Owned, SharedRoot, Weak};
+use gclab::{
+    Bytes, Ephemeron, FinalizationQueue, Gc, Heap, Mutator, Nil, OutOfMemory, Owned, SharedRoot,
+    Weak,
+};
 
 use crate::support::*;
 
@@ -118,5 +121,20 @@ fn a_destructor_that_panics_loses_no_other_value_and_leaves_the_heap_usable() {
         assert_eq!(panic_message(|| m.collect()), "in a destructor");
         assert_eq!((drops.load(Relaxed), live_objects(m)), (2, 100));
         kept.assert_whole(m);
+    });
+}
+
+/// In a heap with room for one of them.
+fn large_array(m: &mut Mutator) -> Result<Gc<'_, Bytes>, OutOfMemory> {
+    Bytes::new(m, usable(m.heap().collector(), m.heap().limit()) as usize * 3 / 5, 0)
+}
+
+#[test]
+fn what_only_a_dropped_queue_or_a_dead_owner_holds_is_no_cause_for_out_of_memory() {
+    each_mutator(|m| {
+        FinalizationQueue::new(&m.heap().clone()).register(large_array(m).unwrap());
+        let held = large_array(m).unwrap().shared_root();
+        Owned::new(m, held).unwrap();
+        assert!(large_array(m).is_ok());
     });
 }

@@ -4,6 +4,7 @@
 mod support;
 
 mod broken;
+mod concurrent;
 mod conformance;
 mod defragmenting;
 mod exhaustion;

@@ -76,8 +76,8 @@ pub fn usable(collector: CollectorSpec, size: ByteSize) -> u64 {
 /// The root slots of one kind, such as "Local Roots", that a collection looked at.
 pub fn scanned_roots(collection: &Collection, kind: &str) -> u64 {
     let (times, tree) = (&collection.phases, collection.phases.tree());
-    let counter = tree.find_counter(tree.find_phase(kind).unwrap(), "Scanned Slots").unwrap();
-    times.counts(counter).sum().unwrap_or(0)
+    let counter = tree.find_phase(kind).and_then(|phase| tree.find_counter(phase, "Scanned Slots"));
+    counter.and_then(|counter| times.counts(counter).sum()).unwrap_or(0)
 }
 
 pub fn collections_caused_by(snapshot: &Snapshot, cause: &str) -> u64 {
@@ -87,4 +87,12 @@ pub fn collections_caused_by(snapshot: &Snapshot, cause: &str) -> u64 {
 /// What young collections have promoted.
 pub fn promoted(snapshot: &Snapshot) -> ByteSize {
     snapshot.kind("Young").map_or(ByteSize::ZERO, |young| young.promoted)
+}
+
+/// The objects that workers marked beside the mutators, in the cycle that a collection ended.
+pub fn background_marks(collection: &Collection) -> u64 {
+    let Some(work) = &collection.concurrent else { return 0 };
+    let tree = work.phases.tree();
+    let marked = tree.find_counter(tree.find_phase("Object Marking").unwrap(), "Marked Objects");
+    work.phases.counts(marked.unwrap()).iter().skip(1).flatten().sum()
 }

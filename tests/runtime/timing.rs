@@ -37,7 +37,9 @@ fn total(costs: impl Iterator<Item = Cost>) -> Cost {
 }
 
 fn assert_windows_cover_the_program(windows: &[Snapshot], run: Cost) {
-    let costs = windows.iter().map(|w| (w.collections, w.freed_objects, w.freed, w.pauses.total));
+    let costs = windows
+        .iter()
+        .map(|w| (w.collections, w.freed_objects, w.freed, w.pauses.total - w.stalls.total));
     assert_eq!(total(costs), run);
     assert!(windows.iter().filter(|window| window.collections > 0).count() > 2);
     let objects: u64 = windows.iter().map(|window| window.allocated_objects).sum();

@@ -20,7 +20,7 @@ fn run(expected: Expected, collector: CollectorSpec, workers: usize) -> bool {
     let workload = gclab_workloads::find(expected.name).unwrap();
     assert_eq!(workload.small_size, expected.size);
     let heap = fixed(collector, 32).workers(workers).verify(true).stress(STRESS);
-    let (mut m, steals) = observe(heap, helper_steals);
+    let (mut m, steals) = observe(heap, |it| helper_steals(it) + background_marks(it));
 
     assert_eq!(workload.run(&mut m, expected.size, 1), Ok(expected.checksum));
     let snapshot = m.heap().snapshot();

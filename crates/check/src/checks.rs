@@ -1,8 +1,12 @@
 //! The named checks.
 
-use gclab::Feature::{self, Cycles, Generations, Reclaiming, Resizing, Threads, WeakReferences};
+use gclab::Feature::{
+    self, Concurrency, Cycles, Generations, Reclaiming, Resizing, Threads, WeakReferences,
+};
 
-use crate::scenarios::{Scenario, barriers, exhaustion, extremes, figures, threads, tracing, weak};
+use crate::scenarios::{
+    Scenario, barriers, exhaustion, extremes, figures, interleaving, threads, tracing, weak,
+};
 use crate::watchdog::Stack;
 
 /// One thing that a collector must get right.
@@ -80,6 +84,18 @@ pub static CHECKS: &[Check] = &[
         &[Reclaiming, Generations],
         "a full nursery is collected, and its garbage freed",
         &[barriers::young_garbage],
+    ),
+    scenarios(
+        "interleaving",
+        &[Reclaiming, Concurrency],
+        "no store between two steps of a cycle hides an object",
+        interleaving::STORES,
+    ),
+    scenarios(
+        "weak-interleaving",
+        &[Reclaiming, WeakReferences, Concurrency],
+        "a weak read in mid-cycle keeps its target, and nothing else does",
+        interleaving::WEAK,
     ),
     scenarios("timing", &[Reclaiming], "the phases add up to the pause", figures::TIMING),
     scenarios(

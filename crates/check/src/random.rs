@@ -29,7 +29,8 @@ pub(crate) fn scripts(collector: CollectorSpec, seed: u64) -> impl Iterator<Item
     let heaps = HEAPS.into_iter().cycle().take(HEAPS.len() * SCRIPTS_PER_HEAP);
     heaps.map(move |(mib, workers, stress, verify)| {
         let weak = collector.supports(Feature::WeakReferences);
-        let mut writer = Writer { random: seeds.fork(), weak, ..Writer::default() };
+        let concurrent = collector.supports(Feature::Concurrency);
+        let mut writer = Writer { random: seeds.fork(), weak, concurrent, ..Writer::default() };
         let len = writer.random.usize(..MAX_STEPS);
         while writer.steps.len() < len {
             writer.write();
@@ -44,6 +45,7 @@ pub(crate) fn scripts(collector: CollectorSpec, seed: u64) -> impl Iterator<Item
 struct Writer {
     random: Rng,
     weak: bool,
+    concurrent: bool,
     model: Model,
     steps: Vec<Step>,
     /// The objects that were reachable before the steps being written.
@@ -72,6 +74,8 @@ impl Writer {
             56..59 => vec![Step::Root(self.any().map(|id| self.name(id))?)],
             59..61 => vec![Step::Share(self.object()?)],
             61..66 => vec![Step::Push(self.operand())],
+            // Most of the script then runs in mid-cycle, and most cycles reach their end.
+            68..75 if self.concurrent => vec![Step::CollectStep; self.random.usize(1..4)],
             66..70 => vec![Step::Garbage(ByteSize::kib(self.random.u64(1..700)))],
             70..74 => vec![Step::CollectYoung],
             _ => vec![Step::Collect],

@@ -138,7 +138,7 @@ fn simpler(step: &Step) -> Vec<Step> {
             let half = (size.bytes() >= 2048).then(|| ByteSize::kib(size.bytes() / 2048));
             [Step::Collect, Step::CollectYoung].into_iter().chain(half.map(Step::Garbage)).collect()
         }
-        Step::CollectYoung => vec![Step::Collect],
+        Step::CollectYoung | Step::CollectStep => vec![Step::Collect],
         _ => Vec::new(),
     };
     steps.extend(without_operands(step));

@@ -122,15 +122,17 @@ pub enum Feature {
 }
 
 impl Feature {
-    /// What any tracing collector does.
-    pub const BASIC: &[Feature] = Feature::COMPLETE.split_at(2).0;
-    /// All that a program can ask of a heap.
-    pub const COMPLETE: &[Feature] = Feature::GENERATIONAL.split_at(5).0;
-    /// That, and generations.
-    pub const GENERATIONAL: &[Feature] = {
+    /// Every feature.
+    pub const ALL: &[Feature] = {
         use Feature::*;
-        &[Reclaiming, Cycles, Threads, WeakReferences, Resizing, Generations]
+        &[Reclaiming, Cycles, Threads, WeakReferences, Resizing, Generations, Concurrency]
     };
+    /// What any tracing collector does.
+    pub const BASIC: &[Feature] = Feature::ALL.split_at(2).0;
+    /// All that a program can ask of a heap.
+    pub const COMPLETE: &[Feature] = Feature::ALL.split_at(5).0;
+    /// That, and generations.
+    pub const GENERATIONAL: &[Feature] = Feature::ALL.split_at(6).0;
     /// That, with concurrency in place of generations.
     pub const CONCURRENT: &[Feature] = {
         use Feature::*;

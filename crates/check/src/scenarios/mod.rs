@@ -6,6 +6,7 @@ pub(crate) mod barriers;
 pub(crate) mod exhaustion;
 pub(crate) mod extremes;
 pub(crate) mod figures;
+pub(crate) mod interleaving;
 pub(crate) mod threads;
 pub(crate) mod tracing;
 pub(crate) mod weak;

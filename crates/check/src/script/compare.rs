@@ -1,6 +1,6 @@
 //! Walks a heap and its model together, and explains the first difference.
 
-use gclab::Value;
+use gclab::{Feature, Value};
 use gclab_heap::{Memory, Slot};
 use rustc_hash::FxHashMap;
 
@@ -187,6 +187,13 @@ impl<'m> Comparison<'m> {
             }
             Via::Key(_) => {
                 "`Survivors::find` must give the address that an object has moved to".into()
+            }
+            Via::Slot(..) if !self.full && self.run.collector().supports(Feature::Concurrency) => {
+                format!(
+                    "was {} hidden from a concurrent marking? The barrier must shade each reference that a \
+                 store overwrites, and new objects must be born marked",
+                    self.name(id)
+                )
             }
             Via::Slot(holder, _) if !self.full && born(holder) < born(id) => format!(
                 "{} is older than {}, so a young collection finds this reference only if the write \

@@ -141,6 +141,7 @@ impl Interpreter {
             }
             Step::Collect => self.mutator.collect(),
             Step::CollectYoung => self.mutator.collect_young(),
+            Step::CollectStep => self.mutator.collect_step(),
         }
         Ok(())
     }

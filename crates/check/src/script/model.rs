@@ -139,7 +139,7 @@ impl Model {
             Step::Drop(name) => _ = self.roots.remove(&self.id(name)),
             Step::Push(value) => self.stack.push(self.resolve(value)),
             Step::Pop => _ = self.stack.pop(),
-            Step::Garbage(_) | Step::Collect | Step::CollectYoung => {}
+            Step::Garbage(_) | Step::Collect | Step::CollectYoung | Step::CollectStep => {}
         }
     }
 

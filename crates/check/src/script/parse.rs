@@ -21,7 +21,7 @@ const FORMS: [&str; 13] = [
      | weak TARGET | ephemeron KEY VALUE]",
     "link PLACE VALUE",
     "drop NAME...",
-    "collect [young]",
+    "collect [young | step]",
     "garbage SIZE",
     "root NAME",
     "share NAME",
@@ -103,6 +103,7 @@ fn steps(words: &[&str]) -> Result<Vec<Step>, String> {
         ["garbage", size] => Step::Garbage(within(size, "a size", GARBAGE)?),
         ["collect"] => Step::Collect,
         ["collect", "young"] => Step::CollectYoung,
+        ["collect", "step"] => Step::CollectStep,
         [command, ..] => return Err(usage(command)),
     }])
 }

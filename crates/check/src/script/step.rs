@@ -103,6 +103,8 @@ pub enum Step {
     Collect,
     /// `collect young`.
     CollectYoung,
+    /// `collect step`: takes a concurrent cycle a little further.
+    CollectStep,
 }
 
 impl Step {
@@ -195,6 +197,7 @@ impl fmt::Display for Step {
             Step::Garbage(size) => write!(f, "garbage {}", size_text(*size)),
             Step::Collect => f.write_str("collect"),
             Step::CollectYoung => f.write_str("collect young"),
+            Step::CollectStep => f.write_str("collect step"),
         }
     }
 }

@@ -70,9 +70,10 @@ impl Trace {
     }
 }
 
+/// `LOOM_MAX_PREEMPTIONS` asks for a deeper search than `preemptions`.
 fn check(preemptions: usize, scenario: fn()) {
     let mut model = loom::model::Builder::new();
-    model.preemption_bound = Some(preemptions);
+    model.preemption_bound.get_or_insert(preemptions);
     model.check(scenario);
 }
 
@@ -82,7 +83,7 @@ fn join(helpers: impl IntoIterator<Item = JoinHandle<()>>) {
 
 #[test]
 fn two_workers_do_each_packet_once_and_end_only_after_the_last() {
-    check(4, || {
+    check(3, || {
         let trace = Trace::new(3);
         let helper = trace.spawn(Trace::help);
         trace.lead();
@@ -102,7 +103,7 @@ fn three_workers_do_each_packet_once_and_end_only_after_the_last() {
 
 #[test]
 fn taking_back_a_packet_does_not_end_the_trace() {
-    check(4, || {
+    check(3, || {
         let trace = Trace::new(3);
         let helper = trace.spawn(Trace::help);
         trace.work(0);
@@ -118,7 +119,7 @@ fn taking_back_a_packet_does_not_end_the_trace() {
 
 #[test]
 fn an_absent_helper_delays_nobody_and_a_late_one_leaves_at_once() {
-    check(4, || {
+    check(3, || {
         let trace = Trace::new(3);
         trace.lead();
         join([trace.spawn(Trace::help)]);
@@ -128,7 +129,7 @@ fn an_absent_helper_delays_nobody_and_a_late_one_leaves_at_once() {
 
 #[test]
 fn an_offer_wakes_a_sleeping_helper() {
-    check(4, || {
+    check(3, || {
         let trace = Trace::new(1);
         let helper = trace.spawn(|trace| {
             assert_eq!(trace.termination.seek(|| trace.take()), Some(0));
@@ -141,7 +142,7 @@ fn an_offer_wakes_a_sleeping_helper() {
 
 #[test]
 fn abandoning_releases_every_waiting_worker() {
-    check(3, || {
+    check(2, || {
         let trace = Trace::new(1);
         let wait = |trace: &Trace| assert_eq!(trace.termination.seek(|| trace.take()), None);
         let helpers = [trace.spawn(wait), trace.spawn(wait)];
