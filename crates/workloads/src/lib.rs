@@ -61,8 +61,11 @@ pub const STEPWISE: &[Stepwise] = &[
 pub struct Stepwise {
     /// The [`Workload`]'s name.
     pub name: &'static str,
-    program: fn(&mut Mutator, u32, Random, &mut dyn FnMut()) -> Result<Checksum, OutOfMemory>,
+    program: SteppedProgram,
 }
+
+type SteppedProgram =
+    fn(&mut Mutator, u32, Random, &mut dyn FnMut()) -> Result<Checksum, OutOfMemory>;
 
 impl Stepwise {
     /// As [`Workload::run`], with a call of `next_step` before each step.

@@ -108,9 +108,8 @@ impl Mutator {
             Some(Duty::Assist(work)) => self.heap().stall(work),
             Some(Duty::Pause(cause)) => {
                 // If another thread stops the world first, the collector will ask again if need be.
-                if self.stop_the_world(|stop, _| stop.collect(cause, Demand::Step)).is_some() {
-                    self.drop_dead_values();
-                }
+                let own = self.stop_the_world(|stop, _| stop.collect(cause, Demand::Step));
+                own.and_then(|_| self.drop_dead_values());
             }
         }
     }
