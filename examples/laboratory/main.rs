@@ -33,6 +33,33 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_tutorial_shows_this_code() {
+        let files = [
+            include_str!("epsilon.rs"),
+            include_str!("cheney.rs"),
+            include_str!("mark_compact.rs"),
+            include_str!("policy.rs"),
+            include_str!("rings.rs"),
+        ];
+        for file in files {
+            assert!(include_str!("../../docs/tutorial.md").contains(file), "it lacks:\n{file}");
+        }
+    }
+
+    #[test]
+    fn the_policy_and_the_workload_run() {
+        let checksums = [policy::PACED, cheney::CHENEY].map(|collector| {
+            let heap =
+                gclab::Heap::builder().collector(collector).fixed_size(gclab::ByteSize::mib(4));
+            let m = &mut heap.build().unwrap().attach().unwrap();
+            let checksum = rings::RINGS.run(m, 2000, 1).unwrap();
+            assert!(m.heap().snapshot().collections > 0);
+            checksum
+        });
+        assert_eq!(checksums[0], checksums[1]);
+    }
+
+    #[test]
     fn epsilon_conforms() {
         assert_conforms(epsilon::EPSILON);
     }

@@ -19,7 +19,9 @@ fn every_collector_passes_every_check() {
         let (report, name) = (kit(collector).run(), collector.name);
         report.assert_passed();
         let random = activity(&report, "random-programs");
-        assert!(random.allocation_failures > 0, "{name} never ran out of room");
+        // A pacer is there to keep that from happening.
+        let paced = collector.supports(Feature::Concurrency);
+        assert!(paced || random.allocation_failures > 0, "{name} never ran out of room");
         assert_eq!(random.moves > 0, name != collectors::MARK_SWEEP.name, "{name} and moving");
         if name == collectors::PARALLEL_YOUNG.name {
             assert!(random.promoted.bytes() > 0, "no young collection promoted");

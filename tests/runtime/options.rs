@@ -56,8 +56,9 @@ fn objects_above_two_gibibytes_are_collected_like_any_other() {
     each_collector(|collector| {
         let m = &mut attach(fixed(starting_high(collector), 4096).stress(ONLY_SHARE));
         let kept = tree(m, 14);
-        let oldest = std::iter::successors(Some(kept.get(m)), |node| node.first()).last();
-        assert!(address(oldest.unwrap()) >= TWO_GIB);
+        // A collection while the tree is built can put either end of it lower down.
+        let spine = std::iter::successors(Some(kept.get(m)), |node| node.first());
+        assert!(spine.map(address).any(|address| address >= TWO_GIB));
         for collect in [Mutator::collect_young, Mutator::collect].repeat(2) {
             let young = tree(m, 13);
             kept.get(m).set_first(&young);

@@ -30,10 +30,14 @@ fn after_each_step<T>(
     }
 }
 
-/// Ends the cycle, and overwrites all that it has freed.
-fn finish(m: &mut Mutator) {
-    (0..STEPS).for_each(|_| m.collect_step());
-    churn(m, 1100);
+/// Ends the cycle, and tells whether the list's head keeps its node throughout. Freed memory is
+/// overwritten after each step, before the next cycle could find a lost object again.
+fn head_keeps_it(m: &mut Mutator, list: &List) -> bool {
+    (0..2 * LEN).all(|_| {
+        m.collect_step();
+        churn(m, 32);
+        ends(m, list)[0].first().is_some_and(|node| node.id() == MARKED_ID)
+    })
 }
 
 fn ends<'m>(m: &'m Mutator, list: &List) -> [Gc<'m, Node>; 2] {
@@ -49,10 +53,6 @@ fn lone_node(m: &mut Mutator) -> Root<Node> {
     node
 }
 
-fn head_has_it(m: &Mutator, list: &List) -> bool {
-    ends(m, list)[0].first().is_some_and(|node| node.id() == MARKED_ID)
-}
-
 fn moved_reference(subject: &Subject) {
     let hang_on_tail = |m: &mut Mutator, list: &List| {
         let node = lone_node(m);
@@ -62,9 +62,8 @@ fn moved_reference(subject: &Subject) {
         let [head, tail] = ends(m, list);
         head.set_first(tail.first());
         tail.set_first(Nil);
-        finish(m);
         assert!(
-            head_has_it(m, list),
+            head_keeps_it(m, list),
             "an object was lost. After step {steps} of a cycle its only reference was moved from the \
              end of a list to the head, which the marking had passed: the barrier must shade it"
         );
@@ -79,9 +78,8 @@ fn new_object(subject: &Subject) {
             let node = lone_node(m);
             ends(m, list)[0].set_first(&node);
             drop(node);
-            finish(m);
             assert!(
-                head_has_it(m, list),
+                head_keeps_it(m, list),
                 "an object that was allocated after step {steps} of a cycle was lost: is it born marked?"
             );
         },
@@ -97,9 +95,8 @@ fn weak_read(subject: &Subject) {
     after_each_step(subject, weakly_held, |m, list, weak, steps| {
         let Some(target) = weak.get(m).target() else { return };
         ends(m, list)[0].set_first(target);
-        finish(m);
         assert!(
-            head_has_it(m, list) && !weak.get(m).is_cleared(),
+            head_keeps_it(m, list) && !weak.get(m).is_cleared(),
             "a weak reference was read after step {steps} of a cycle, and its target still died: \
              `Barrier::after_weak_read` must shade it"
         );

@@ -165,7 +165,9 @@ pub fn json_lines(text: &str) -> Vec<Value> {
 
 /// The number of collections between one reset and the next.
 pub fn window_sizes(events: &[Event]) -> Vec<u64> {
-    events.split(|event| event["kind"] == "Reset").map(|window| window.len() as u64).collect()
+    let collections =
+        |window: &[Event]| window.iter().filter(|it| it["kind"] != "Stall").count() as u64;
+    events.split(|event| event["kind"] == "Reset").map(collections).collect()
 }
 
 pub fn reset_causes(events: &[Event]) -> Vec<&str> {
