@@ -42,7 +42,7 @@ mod object;
 mod weak;
 
 pub use error::{AttachError, BuildError, OutOfMemory, Shortage, Unsupported};
-pub use heap::{Heap, HeapBuilder};
+pub use heap::{Heap, HeapBuilder, StoppedWorld, WorldStop};
 pub use mutator::{Attachment, Mutator, Root, SharedRoot, Stack, StackSlot};
 pub use object::{
     Any, Array, Bytes, Constant, Element, Exchange, Field, Gc, Int, Nil, Object, Store, Traced,
@@ -51,7 +51,7 @@ pub use object::{
 
 pub use weak::{Ephemeron, FinalizationQueue, Owned, Weak};
 
-pub use gclab_heap::{CollectorOption, CollectorSpec, Feature, policy};
+pub use gclab_heap::{CollectorOption, CollectorSpec, Feature, LiveGraph, policy};
 pub use gclab_timing as timing;
 pub use gclab_timing::{ByteSize, Collection, Snapshot, Stall};
 

@@ -11,6 +11,7 @@ mod exhaustion;
 mod faulty;
 mod finalization;
 mod heaps;
+mod inspection;
 mod objects;
 mod options;
 mod policies;

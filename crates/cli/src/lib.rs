@@ -21,12 +21,12 @@ mod list;
 mod output;
 mod panics;
 mod run;
-mod units;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
+use gclab::timing::human as units;
 
 use crate::args::{Args, Command};
 pub use crate::catalog::Catalog;

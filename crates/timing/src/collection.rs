@@ -87,6 +87,8 @@ pub struct Collection {
     pub objects_before: u64,
     /// The objects in the heap at its end.
     pub objects_after: u64,
+    /// Whether it looked at the whole heap, so that `after` is the live data.
+    pub is_full: bool,
     /// What it found alive in the part of the heap that it collected.
     pub survived: ByteSize,
     /// What it moved to the old generation.
@@ -114,6 +116,7 @@ impl Collection {
             capacity: ByteSize::ZERO,
             objects_before: 0,
             objects_after: 0,
+            is_full: false,
             survived: ByteSize::ZERO,
             promoted: ByteSize::ZERO,
             slowest_thread: None,

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
+use crate::human::{grouped, percent};
 use crate::units::{millis, per_second, ratio};
 use crate::{
     ByteSize, ConcurrentSummary, CounterSummary, Distribution, KindSummary, PhaseRole,
@@ -177,10 +178,6 @@ fn ms(time: Duration) -> String {
     figure(time) + " ms"
 }
 
-fn percent(fraction: f64) -> String {
-    format!("{:.1}%", 100.0 * fraction)
-}
-
 fn percentiles(times: &Distribution) -> String {
     let Distribution { p50, p90, p99, p999, max, .. } = *times;
     // Past a second, decimals would only push the line off the page.
@@ -200,12 +197,4 @@ fn throughput(rates: Option<Throughput>) -> String {
     };
     let (objects, bytes) = (objects_per_second.round() as u64, bytes_per_second.round() as u64);
     format!("{} objects/s, {}/s", grouped(objects), ByteSize(bytes))
-}
-
-/// `1234567` as `1,234,567`.
-fn grouped(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
 }

@@ -47,12 +47,14 @@
 mod collection;
 mod distribution;
 mod dump;
+pub mod human;
 mod kind_totals;
 mod logging;
 mod phase_totals;
 mod recorder;
 mod rows;
 mod size;
+mod slices;
 mod slots;
 mod snapshot;
 mod table;
@@ -68,6 +70,7 @@ pub use log::Level;
 pub use logging::LogLine;
 pub use recorder::{Gauges, Recorder};
 pub use size::ByteSize;
+pub use slices::Slice;
 pub use snapshot::{
     ConcurrentSummary, CounterSummary, KindSummary, PhaseRole, PhaseSummary, Snapshot, Throughput,
     Window,

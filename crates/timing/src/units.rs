@@ -10,8 +10,8 @@ pub(crate) fn nanos(time: Duration) -> u64 {
     u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
 }
 
-/// For output.
-pub(crate) fn millis(time: Duration) -> f64 {
+/// Fractional milliseconds, the unit of every time in JSON and CSV.
+pub fn millis(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
 }
 

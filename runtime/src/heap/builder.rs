@@ -10,7 +10,10 @@ use gclab_heap::{Collector, Feature, Memory, Setup, SetupError, WeakTables, Word
 use parking_lot::Mutex;
 
 use super::sizing::{self, Sizing};
-use super::{Core, Heap, HeapId, Ledger, Listener, Safepoints, Shared, StallListener};
+use super::{
+    Core, Heap, HeapId, Inspector, Ledger, Listener, Safepoints, Shared, StallListener,
+    StopListener, StoppedWorld, WorldStop,
+};
 use crate::{BuildError, ByteSize, Collection, CollectorSpec, Stall, Unsupported, collectors};
 
 /// Describes a [`Heap`]. With no options it grows and shrinks with the live data, and has the
@@ -40,6 +43,8 @@ pub struct HeapBuilder {
     options: Vec<(String, String)>,
     listeners: Vec<Listener>,
     stall_listeners: Vec<StallListener>,
+    stop_listeners: Vec<StopListener>,
+    inspectors: Vec<Inspector>,
 }
 
 impl HeapBuilder {
@@ -110,6 +115,33 @@ impl HeapBuilder {
         self
     }
 
+    /// Calls `listener` once for each stop of the world, which may hold several collections, just
+    /// before those are given to [`on_collection`](Self::on_collection).
+    pub fn on_stop(mut self, listener: impl Fn(&Heap, &WorldStop) + Send + Sync + 'static) -> Self {
+        self.stop_listeners.push(Box::new(listener));
+        self
+    }
+
+    /// Calls `inspector` at the end of each stop, while the mutators still wait, so that it can look
+    /// at the live objects. Its time is in no pause figure. It must not allocate in the heap, attach
+    /// to it or wait for a thread that is attached.
+    ///
+    /// ```
+    /// use gclab::{ByteSize, Bytes, Heap};
+    ///
+    /// let builder = Heap::builder().fixed_size(ByteSize::mib(1)).inspector(|world| {
+    ///     if world.shortage().is_some() {
+    ///         println!("out of memory with {} objects", world.live_graph().objects().count());
+    ///     }
+    /// });
+    /// assert!(Bytes::new(&mut builder.build()?.attach()?, 2 << 20, 0).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn inspector(mut self, inspector: impl Fn(&StoppedWorld) + Send + Sync + 'static) -> Self {
+        self.inspectors.push(Box::new(inspector));
+        self
+    }
+
     /// Reserves the heap's address space. Memory is committed as it is used.
     pub fn build(self) -> Result<Heap, BuildError> {
         let spec = self.collector.unwrap_or(collectors::DEFAULT);
@@ -159,6 +191,8 @@ impl HeapBuilder {
             declared: setup.finish(),
             listeners: self.listeners,
             stall_listeners: self.stall_listeners,
+            stop_listeners: self.stop_listeners,
+            inspectors: self.inspectors,
         };
         Ok(Heap { shared: Arc::new(shared) })
     }

@@ -1,6 +1,6 @@
 //! The heap's running totals. Nothing that a collector decides is read from here.
 
-use std::thread::{self, ThreadId};
+use std::thread::{self, Thread};
 use std::time::Instant;
 
 use gclab_heap::{Tally, Words};
@@ -11,7 +11,7 @@ use crate::mutator::{Mileage, Odometer, OdometerView};
 use crate::{AttachError, ByteSize, Shortage, Unsupported};
 
 struct Attached {
-    thread: ThreadId,
+    thread: Thread,
     odometer: OdometerView,
     /// Whether it is the one mutator that its collector supports.
     is_sole: bool,
@@ -49,8 +49,8 @@ impl Ledger {
         odometer: OdometerView,
         company: Result<(), Unsupported>,
     ) -> Result<(), AttachError> {
-        let thread = thread::current().id();
-        if self.attached.iter().any(|attached| attached.thread == thread) {
+        let thread = thread::current();
+        if self.attached.iter().any(|attached| attached.thread.id() == thread.id()) {
             return Err(AttachError::AlreadyAttached);
         }
         if self.attached.iter().any(|attached| attached.is_sole) {
@@ -69,6 +69,10 @@ impl Ledger {
     /// Sends every mutator to the slow path of allocation, where it looks for a safepoint.
     pub(crate) fn trap_all(&self) {
         self.attached.iter().for_each(|attached| attached.odometer.trap());
+    }
+
+    pub(super) fn attached_threads(&self) -> Vec<Thread> {
+        self.attached.iter().map(|attached| attached.thread.clone()).collect()
     }
 
     fn mileage(&self) -> Mileage {

@@ -2,6 +2,7 @@
 
 mod builder;
 mod core;
+mod inspection;
 mod ledger;
 mod safepoint;
 mod shared_slots;
@@ -15,10 +16,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use gclab_heap::{Barrier, Declarations, Feature, Memory, WeakTables, Workers};
+use gclab_timing::Gauges;
 use parking_lot::Mutex;
 
 pub use self::builder::HeapBuilder;
 pub(crate) use self::core::Core;
+pub use self::inspection::{StoppedWorld, WorldStop};
 use self::ledger::Ledger;
 use self::safepoint::Safepoints;
 pub(crate) use self::shared_slots::{SharedSlot, SharedSlots};
@@ -48,6 +51,8 @@ impl HeapId {
 
 type Listener = Box<dyn Fn(&Heap, &Collection) + Send + Sync>;
 type StallListener = Box<dyn Fn(&Heap, &Stall) + Send + Sync>;
+type StopListener = Box<dyn Fn(&Heap, &WorldStop) + Send + Sync>;
+type Inspector = Box<dyn Fn(&StoppedWorld) + Send + Sync>;
 
 /// A garbage-collected heap: a handle that is cheap to clone and can be sent to any thread. The
 /// memory is released when the last handle and the last [`Attachment`] are dropped.
@@ -87,6 +92,8 @@ pub(crate) struct Shared {
     declared: Declarations,
     listeners: Vec<Listener>,
     stall_listeners: Vec<StallListener>,
+    stop_listeners: Vec<StopListener>,
+    inspectors: Vec<Inspector>,
 }
 
 impl Heap {
@@ -136,6 +143,11 @@ impl Heap {
         ledger.recorder.snapshot(&ledger.gauges(&self.shared))
     }
 
+    /// The heap's running totals, which no reset clears, and its size now.
+    pub fn gauges(&self) -> Gauges {
+        self.shared.ledger.lock().gauges(&self.shared)
+    }
+
     /// Starts a new window of figures. This never changes what the collector does.
     pub fn reset(&self) {
         let ledger = &mut *self.shared.ledger.lock();
@@ -161,8 +173,9 @@ impl Heap {
     }
 
     /// Logs a stop's collections and tells the listeners, once the mutators run again.
-    pub(crate) fn announce(&self, collections: &[Collection]) {
-        for collection in collections {
+    pub(crate) fn announce(&self, stop: &WorldStop) {
+        self.shared.stop_listeners.iter().for_each(|listener| listener(self, stop));
+        for collection in &stop.collections {
             collection.log();
             self.shared.listeners.iter().for_each(|listener| listener(self, collection));
         }

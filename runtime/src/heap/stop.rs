@@ -16,7 +16,7 @@ use gclab_timing::{ConcurrentWork, PhaseTimes, SlowestThread};
 use parking_lot::MutexGuard;
 
 use super::verification::Verification;
-use super::{Core, Shared};
+use super::{Core, Shared, StoppedWorld, WorldStop};
 use crate::mutator::StackState;
 use crate::{Collection, OutOfMemory, Shortage, weak};
 
@@ -39,7 +39,7 @@ pub(crate) struct Handover {
 }
 
 impl Handover {
-    fn root_ranges(&self) -> impl Iterator<Item = RootRange<'_>> {
+    pub(super) fn root_ranges(&self) -> impl Iterator<Item = RootRange<'_>> {
         let local = RootRange { kind: RootKind::Local, slots: &self.roots, settled: 0 };
         [local, self.stack.root_range()].into_iter()
     }
@@ -59,6 +59,9 @@ pub(crate) struct Stop<'a> {
     /// Whether objects kept the heap from shrinking after the last collection.
     too_large: bool,
     collections: Vec<Collection>,
+    /// The allocation that found no room, if one did not.
+    shortage: Option<Shortage>,
+    inspection: Option<Range<Duration>>,
 }
 
 impl<'a> Stop<'a> {
@@ -78,6 +81,8 @@ impl<'a> Stop<'a> {
             slowest,
             too_large: false,
             collections: Vec::new(),
+            shortage: None,
+            inspection: None,
         }
     }
 
@@ -110,7 +115,8 @@ impl<'a> Stop<'a> {
                 outcome = self.collect(cause::LAST_RESORT, demanded);
             } else {
                 let (requested, live) = (size.size(), outcome.retained.words.size());
-                self.heap.ledger.lock().last_shortage = Some(Shortage { requested, live });
+                self.shortage = Some(Shortage { requested, live });
+                self.heap.ledger.lock().last_shortage = self.shortage;
                 return Err(OutOfMemory);
             }
         }
@@ -180,6 +186,7 @@ impl<'a> Stop<'a> {
             capacity: core.sizing.capacity().size(),
             objects_before,
             objects_after: outcome.retained.objects.into(),
+            is_full: outcome.reach >= Reach::Full,
             survived: outcome.survived.size(),
             promoted: outcome.promoted.size(),
             slowest_thread,
@@ -291,10 +298,31 @@ impl<'a> Stop<'a> {
         });
     }
 
-    /// Adds the collections to the heap's figures, and gives them.
-    pub(crate) fn finish(self) -> Vec<Collection> {
-        self.heap.ledger.lock().recorder.record_stop(&self.collections);
-        self.collections
+    /// Lets `look` see the heap. No collection follows in this stop, so no pause holds its time.
+    pub(crate) fn inspect<R>(&mut self, look: impl FnOnce(&StoppedWorld) -> R) -> R {
+        let Stop { heap, ref mutators, ref collections, shortage, .. } = *self;
+        let world =
+            StoppedWorld { heap, mutators, collections, shortage, was_walked: false.into() };
+        let start = Instant::now();
+        let result = look(&world);
+        if world.was_walked.get() {
+            let (end, created) = (Instant::now(), heap.ledger.lock().created);
+            // Nor must a sizing policy take it for the mutators' time.
+            self.core.resumed += end - start;
+            self.inspection.get_or_insert(start - created..Duration::ZERO).end = end - created;
+        }
+        result
+    }
+
+    /// Runs the inspectors, and adds the collections to the heap's figures.
+    pub(crate) fn finish(mut self) -> WorldStop {
+        let heap = self.heap;
+        heap.inspectors.iter().for_each(|inspector| self.inspect(inspector));
+        let ledger = &mut *heap.ledger.lock();
+        ledger.recorder.record_stop(&self.collections);
+        let is_wanted = !heap.stop_listeners.is_empty();
+        let mutators = if is_wanted { ledger.attached_threads() } else { Vec::new() };
+        WorldStop { collections: self.collections, mutators, inspection: self.inspection }
     }
 }
 

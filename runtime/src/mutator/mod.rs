@@ -27,8 +27,8 @@ pub use self::root::Root;
 pub use self::shared_root::SharedRoot;
 pub(crate) use self::stack::StackState;
 pub use self::stack::{Stack, StackSlot};
-use crate::Heap;
 use crate::heap::{Handover, Stop, cause};
+use crate::{Heap, LiveGraph};
 
 /// One thread's means of allocating in a [`Heap`] and of using its objects.
 ///
@@ -121,6 +121,27 @@ impl Mutator {
         self.drop_dead_values();
     }
 
+    /// Stops the world, with no collection, and lets `look` see the reachable objects. The time is
+    /// in no pause figure. `look` is bound as an [inspector](crate::HeapBuilder::inspector) is.
+    ///
+    /// ```
+    /// use gclab::{Bytes, Heap};
+    ///
+    /// let m = &mut Heap::builder().build()?.attach()?;
+    /// let _kept = Bytes::from_slice(m, b"kept")?.root();
+    /// Bytes::from_slice(m, b"garbage")?;
+    /// assert_eq!(m.inspect(|graph| graph.objects().count()), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn inspect<R>(&mut self, mut look: impl FnMut(&LiveGraph) -> R) -> R {
+        loop {
+            let seen = self.stop_the_world(|stop, _| stop.inspect(|it| look(&it.live_graph())));
+            if let Some(result) = seen {
+                return result;
+            }
+        }
+    }
+
     /// Lets another thread's collection go ahead, if one is waiting. Allocation does this too, so
     /// it is only needed in a long computation that allocates nothing.
     #[inline]
@@ -185,8 +206,8 @@ impl Mutator {
         }));
         self.take_back(own);
         drop(stopped);
-        let (result, collections) = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
-        heap.announce(&collections);
+        let (result, stop) = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
+        heap.announce(&stop);
         Some(result)
     }
 

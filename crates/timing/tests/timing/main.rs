@@ -6,6 +6,7 @@ mod fixture;
 mod json;
 mod log_text;
 mod size;
+mod slices;
 mod statistics;
 mod table;
 mod utilisation;

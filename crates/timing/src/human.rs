@@ -1,14 +1,20 @@
-//! Times and counts, for programs and for people.
+//! Times, counts and shares, as people read them.
+//!
+//! ```
+//! use std::time::Duration;
+//! use gclab_timing::human::{counted, percent, time};
+//!
+//! assert_eq!(time(Duration::from_micros(17_280)), "17.3 ms");
+//! assert_eq!(counted(12_000, "object"), "12,000 objects");
+//! assert_eq!(percent(0.25), "25.0%");
+//! ```
 
 use std::time::Duration;
 
-/// Fractional milliseconds, the unit of every time in JSON and CSV.
-pub(crate) fn millis(time: Duration) -> f64 {
-    time.as_nanos() as f64 / 1e6
-}
+pub use crate::units::millis;
 
 /// A time to about three digits: `0.042 ms`, `17.3 ms`, `1.25 s`.
-pub(crate) fn time(time: Duration) -> String {
+pub fn time(time: Duration) -> String {
     match millis(time) {
         ms @ ..0.9995 => format!("{ms:.3} ms"),
         ms @ ..9.995 => format!("{ms:.2} ms"),
@@ -18,13 +24,22 @@ pub(crate) fn time(time: Duration) -> String {
     }
 }
 
-/// A number and a regular noun: `1 worker`, `12,000 objects`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    let mut digits = count.to_string();
-    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(comma, ',');
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
-    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A number and a regular noun: `1 worker`, `12,000 objects`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// A fraction, in percent to one decimal.
+pub fn percent(fraction: f64) -> String {
+    format!("{:.1}%", 100.0 * fraction)
 }
 
 #[cfg(test)]
