@@ -102,6 +102,22 @@ pub(crate) struct RunArgs {
     /// Write a row of CSV for each collection, stall and reset; - is standard output
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub(crate) events: Option<PathBuf>,
+
+    /// Write a page that explains the pauses: findings, charts and a lane for each worker
+    #[arg(long, value_name = "FILE.html", help_heading = "Output")]
+    pub(crate) report: Option<PathBuf>,
+
+    /// Write Chrome trace events for Perfetto, with a track for each worker and thread
+    #[arg(long, value_name = "FILE.json", help_heading = "Output")]
+    pub(crate) trace: Option<PathBuf>,
+
+    /// Write the pauses as an HdrHistogram interval log
+    #[arg(long, value_name = "FILE.hlog", help_heading = "Output")]
+    pub(crate) hlog: Option<PathBuf>,
+
+    /// Write the live objects for Chrome DevTools, near their peak or at out of memory
+    #[arg(long, value_name = "FILE.heapsnapshot", help_heading = "Output")]
+    pub(crate) heap_snapshot: Option<PathBuf>,
 }
 
 /// Parses a number. Whatever is wrong with it, the error gives the range.

@@ -6,6 +6,7 @@
 
 mod ending;
 mod events;
+mod exports;
 mod json;
 mod logger;
 mod monitor;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 use gclab::Heap;
 
 use self::ending::Ending;
+use self::exports::Exports;
 use self::monitor::Monitor;
 use self::plan::Plan;
 pub(crate) use self::plan::parse_size;
@@ -30,15 +32,21 @@ use crate::{Catalog, output};
 
 pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
     let plan = Plan::new(catalog, args)?;
-    let [json, events] =
-        output::open_all([("--json", args.json.as_deref()), ("--events", args.events.as_deref())])?;
+    let [json, events, exports @ ..] = output::open_all([
+        ("--json", args.json.as_deref()),
+        ("--events", args.events.as_deref()),
+        ("--report", args.report.as_deref()),
+        ("--trace", args.trace.as_deref()),
+        ("--hlog", args.hlog.as_deref()),
+        ("--heap-snapshot", args.heap_snapshot.as_deref()),
+    ])?;
     let (ending, wait_for_end) = Ending::new();
     logger::install(args.verbose, ending.clone());
 
-    let monitor = Arc::new(Monitor::new(plan.clone(), json, events)?);
+    let monitor = Arc::new(Monitor::new(plan.clone(), json, events, Exports::new(exports))?);
     let [collections, stalls] = [(); 2].map(|()| (Arc::clone(&monitor), ending.clone()));
-    let heap = plan
-        .heap_builder()
+    let heap = monitor
+        .feed_exports(plan.heap_builder(), &ending)
         .on_collection(move |heap, collection| {
             let (monitor, ending) = &collections;
             ending.if_failed(monitor.collected(heap, collection));

@@ -1,11 +1,14 @@
 //! Decides when to reset, dump and report, for every thread that can ask.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use gclab::{Collection, Heap, Stall};
+use gclab::{Collection, Heap, HeapBuilder, Stall};
 use parking_lot::{Condvar, Mutex};
 
+use super::ending::Ending;
 use super::events::Events;
+use super::exports::Exports;
 use super::json;
 use super::plan::Plan;
 use super::report::RunReport;
@@ -33,6 +36,7 @@ struct State {
     collections: u64,
     json: Option<Output>,
     events: Option<Events>,
+    exports: Option<Exports>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,18 +58,37 @@ impl Monitor {
         plan: Plan,
         json: Option<Output>,
         events: Option<Output>,
+        exports: Option<Exports>,
     ) -> Result<Monitor, Failure> {
-        let prints_checksum = !json.iter().chain(&events).any(|output| output.is_stdout);
+        let prints_checksum = !json.iter().chain(&events).any(|output| output.is_stdout)
+            && !exports.as_ref().is_some_and(|exports| exports.use_stdout);
         let events = events.map(Events::new).transpose()?;
         let stage = Stage::Running { repeat: 1 };
-        let state = State { stage, window: Window::first(), collections: 0, json, events };
+        let state = State { stage, window: Window::first(), collections: 0, json, events, exports };
         Ok(Monitor { plan, prints_checksum, state: Mutex::new(state), announced: Condvar::new() })
+    }
+
+    /// Has the heap tell the exports, if there are any, of each stop that the figures count.
+    pub(super) fn feed_exports(
+        self: &Arc<Self>,
+        heap: HeapBuilder,
+        ending: &Ending,
+    ) -> HeapBuilder {
+        let Some(exports) = &self.state.lock().exports else { return heap };
+        let (monitor, ending) = (Arc::clone(self), ending.clone());
+        exports.inspect(heap).on_stop(move |_, stop| {
+            let state = monitor.state.lock();
+            let counts = stop.collections.iter().all(|collection| state.counts(collection));
+            if let Some(exports) = state.exports.as_ref().filter(|_| counts) {
+                ending.if_failed(exports.record(stop));
+            }
+        })
     }
 
     /// Records a collection, and dumps or resets if that is now due.
     pub(super) fn collected(&self, heap: &Heap, collection: &Collection) -> Result<(), Failure> {
         let state = &mut *self.state.lock();
-        if matches!(state.stage, Stage::Closed { collections } if collections <= collection.id) {
+        if !state.counts(collection) {
             return Ok(());
         }
         state.collections += 1;
@@ -131,13 +154,16 @@ impl Monitor {
         let stage = std::mem::replace(&mut state.stage, Stage::Closed { collections });
         // The events must hold every collection that the figures count.
         self.announced.wait_while_for(&mut state, |it| it.collections < collections, PATIENCE);
-        match (stage, failure) {
+        let exports = state.exports.take();
+        let exported = exports.map_or(Ok(()), |it| it.finish(heap, &plan.title(heap), failure));
+        let published = match (stage, failure) {
             (Stage::Running { repeat }, Some(failure)) => {
                 let report = RunReport { plan, heap, repeat, result: Err(failure), measured };
                 self.publish(&mut state, &report)
             }
             _ => state.flush_events(),
-        }
+        };
+        exported.and(published)
     }
 
     fn publish(&self, state: &mut State, report: &RunReport) -> Result<(), Failure> {
@@ -158,6 +184,10 @@ impl Monitor {
 }
 
 impl State {
+    fn counts(&self, collection: &Collection) -> bool {
+        !matches!(self.stage, Stage::Closed { collections } if collections <= collection.id)
+    }
+
     fn dump(&mut self, heap: &Heap, why: Reset) -> Result<(), Failure> {
         let ended = self.reset(heap, why)?;
         console::eprint(&(dump_text(&ended) + "\n"))
@@ -165,6 +195,9 @@ impl State {
 
     fn reset(&mut self, heap: &Heap, why: Reset) -> Result<Measured, Failure> {
         let ended = self.window.reset(heap, why);
+        if let Some(exports) = &self.exports {
+            exports.recording.mark_reset(&ended.snapshot, why.name());
+        }
         if let Some(events) = &mut self.events {
             events.reset(&ended, why)?;
         }

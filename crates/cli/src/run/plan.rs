@@ -7,6 +7,7 @@ use crate::Catalog;
 use crate::args::{RunArgs, number_in};
 use crate::catalog::check_option;
 use crate::failure::Failure;
+use crate::units::counted;
 
 #[derive(Clone)]
 pub(super) struct Plan {
@@ -77,6 +78,21 @@ impl Plan {
             builder = builder.stress(interval);
         }
         builder
+    }
+
+    /// What runs, and on what.
+    pub(super) fn title(&self, heap: &Heap) -> String {
+        let Plan { workload, size, seed, .. } = self;
+        let mut title = format!(
+            "{} (size {size}, seed {seed}) on {} with {}",
+            workload.name,
+            heap.collector().name,
+            counted(heap.workers() as u64, "worker")
+        );
+        if self.threads > 1 {
+            title += &format!(" and {} threads", self.threads);
+        }
+        title
     }
 
     /// Adds what to change in this plan so that it fits.

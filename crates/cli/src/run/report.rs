@@ -26,16 +26,7 @@ impl RunReport<'_> {
     }
 
     fn title(&self) -> String {
-        let Plan { workload, size, seed, repeats, .. } = self.plan;
-        let mut title = format!(
-            "{} (size {size}, seed {seed}) on {} with {}",
-            workload.name,
-            self.heap.collector().name,
-            counted(self.heap.workers() as u64, "worker")
-        );
-        if self.plan.threads > 1 {
-            title += &format!(" and {} threads", self.plan.threads);
-        }
+        let (mut title, repeats) = (self.plan.title(self.heap), &self.plan.repeats);
         if *repeats > 1 {
             title += &format!(", run {} of {repeats}", self.repeat);
         }

@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod exports;
 mod failures;
 mod files;
 mod running;
