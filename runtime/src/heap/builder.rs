@@ -134,7 +134,8 @@ impl HeapBuilder {
     ///         println!("out of memory with {} objects", world.live_graph().objects().count());
     ///     }
     /// });
-    /// assert!(Bytes::new(&mut builder.build()?.attach()?, 2 << 20, 0).is_err());
+    /// let m = &mut builder.build()?.attach()?;
+    /// assert!(Bytes::new(m, 2 << 20, 0).is_err());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn inspector(mut self, inspector: impl Fn(&StoppedWorld) + Send + Sync + 'static) -> Self {
