@@ -40,6 +40,17 @@ for (const collector of ["mark-sweep", "semispace", "parallel-young", "immix"]) 
   });
 }
 
+test("on concurrent, stalls count as pauses, and the cycles have a table", async () => {
+  const dumps = sumOfDumps(gclab("run splay --size 1000 --heap 8M --collector concurrent --workers 1 --report r.html"));
+  await withPage("r.html", async (page) => {
+    const [count, pausedMs] = await allPauses(page);
+    assert.equal(count, dumps.pauses);
+    assertNear(pausedMs, dumps.pausedMs, dumps.slack);
+    assert.match(await page.innerText("#percentiles"), /Stalls/);
+    assert.match(await page.innerText("#phases"), /in no pause/);
+  });
+});
+
 test("a pause is picked by a click, the buttons or the keyboard, and shows the log's figures", async () => {
   const log = gclab(`${SHORT} --collector semispace -vv --report r.html`);
   await withPage("r.html", async (page) => {

@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use gclab::timing::{Recorder, Slice};
-use gclab::{ByteSize, Collection, Heap, Snapshot, WorldStop};
+use gclab::{ByteSize, Collection, Heap, Snapshot, Stall, WorldStop};
 
 use crate::peak::Capture;
-use crate::sample::{Longest, Occupancy, Sample, WAITING};
+use crate::sample::{Longest, LongestStall, Occupancy, Sample, WAITING};
 use crate::thinned::Thinned;
 use crate::utilisation::Utilisation;
 
@@ -44,6 +44,7 @@ pub(crate) struct History {
     recorder: Recorder,
     pub(crate) samples: Thinned<Longest>,
     pub(crate) occupancy: Thinned<Occupancy>,
+    pub(crate) stalls: Thinned<LongestStall>,
     pub(crate) resets: Thinned<Duration>,
     pub(crate) utilisation: Utilisation,
     pub(crate) longest: Option<LongestStop>,
@@ -65,6 +66,7 @@ impl Default for History {
             recorder: Recorder::new(Instant::now()),
             samples: Thinned::default(),
             occupancy: Thinned::default(),
+            stalls: Thinned::default(),
             resets: Thinned::default(),
             utilisation: Utilisation::default(),
             longest: None,
@@ -106,6 +108,13 @@ impl History {
         self.observing += stop.inspection.as_ref().map_or(Duration::ZERO, |it| it.end - it.start);
     }
 
+    pub(crate) fn record_stall(&mut self, stall: &Stall) {
+        let (at, length) = (self.own_time(stall.at), stall.length);
+        self.recorder.record_stall(length);
+        self.utilisation.halt(at, length);
+        self.stalls.push(LongestStall { at, length });
+    }
+
     /// A moment since the last stop, by a clock that stands still while the heap is observed.
     pub(crate) fn own_time(&self, at: Duration) -> Duration {
         at.saturating_sub(self.observing)
@@ -114,9 +123,15 @@ impl History {
     fn add_sizes(&mut self, collection: &Collection) {
         let left = std::mem::replace(&mut self.left, collection.after);
         if collection.is_full {
-            self.most_live = self.most_live.max(collection.after);
+            self.most_live = self.most_live.max(collection.survived);
         }
-        if ![STRESS, EXPLICIT].contains(&collection.cause) {
+        if [STRESS, EXPLICIT].contains(&collection.cause) {
+            return;
+        }
+        // A pause that neither traced nor freed anything is a step of a concurrent full collection.
+        if !collection.is_full && collection.survived + collection.freed() == ByteSize::ZERO {
+            self.full.pause += collection.pause;
+        } else {
             let sums = if collection.is_full { &mut self.full } else { &mut self.young };
             sums.count += 1;
             sums.pause += collection.pause;

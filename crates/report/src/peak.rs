@@ -39,7 +39,7 @@ impl Peak {
             (shortage.is_some() && held.shortage.is_none())
                 || live > size + ByteSize(size.bytes() / 8)
         };
-        if !is_news(last.after) {
+        if !is_news(if last.is_full { last.survived } else { last.after }) {
             return;
         }
         if self.waiting > 0 && !last.is_full && shortage.is_none() {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
-use gclab::{Heap, HeapBuilder, Snapshot, StoppedWorld, WorldStop};
+use gclab::{Heap, HeapBuilder, Snapshot, Stall, StoppedWorld, WorldStop};
 use parking_lot::Mutex;
 use thiserror::Error;
 
@@ -77,12 +77,14 @@ impl Recording {
         self
     }
 
-    /// Has the heap that `builder` builds call [`inspect`](Self::inspect) and [`record`](Self::record).
+    /// Has the heap that `builder` builds call [`inspect`](Self::inspect), [`record`](Self::record)
+    /// and [`record_stall`](Self::record_stall).
     pub fn watch(&self, builder: HeapBuilder) -> HeapBuilder {
-        let (inspector, listener) = (self.clone(), self.clone());
+        let [inspector, listener, stalls] = [(); 3].map(|()| self.clone());
         builder
             .inspector(move |world| inspector.inspect(world))
             .on_stop(move |_, stop| listener.record(stop))
+            .on_stall(move |_, stall| stalls.record_stall(stall))
     }
 
     /// Looks at the live objects, if they may be at a new peak or the heap is out of memory.
@@ -104,6 +106,16 @@ impl Recording {
             if let Some((_, history)) = report {
                 history.record(stop, tables);
             }
+        }
+    }
+
+    /// Records an allocation stall, which counts as a pause.
+    pub fn record_stall(&self, stall: &Stall) {
+        let State { report, trace, hlog, error, .. } = &mut *self.0.lock();
+        feed(hlog, Format::Hlog, error, |hlog| hlog.halt(stall.at, stall.length));
+        feed(trace, Format::Trace, error, |trace| trace.stall(stall));
+        if let Some((_, history)) = report {
+            history.record_stall(stall);
         }
     }
 

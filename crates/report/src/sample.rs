@@ -106,6 +106,22 @@ impl Absorb for Longest {
     }
 }
 
+/// The longest of a stretch of allocation stalls.
+pub(crate) struct LongestStall {
+    pub(crate) at: Duration,
+    pub(crate) length: Duration,
+}
+
+impl Absorb for LongestStall {
+    const MOST: usize = 1024;
+
+    fn absorb(&mut self, next: LongestStall) {
+        if next.length > self.length {
+            *self = next;
+        }
+    }
+}
+
 /// The heap over a stretch of collections.
 pub(crate) struct Occupancy {
     /// The most that any found in use, and when.

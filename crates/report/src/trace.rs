@@ -7,19 +7,25 @@ use std::io::{self, Write};
 use std::thread::Thread;
 use std::time::Duration;
 
-use gclab::timing::Slice;
-use gclab::{Collection, WorldStop};
+use gclab::timing::{ConcurrentWork, Slice};
+use gclab::{Collection, Stall, WorldStop};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use crate::recording::Sink;
 
+const UNNAMED: &str = "unnamed";
+
 /// A row of the viewer, which takes it for a thread.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Track {
     Collections,
     Worker(usize),
+    /// Work beside the mutators, which may go on through pauses: all of it, or one worker's part.
+    Concurrent(Option<usize>),
+    /// The stalls of the threads with this name. A pause can begin in the middle of one.
+    Stalls(String),
     /// A name, and which of the threads with that name it is. Threads that come and go share tracks.
     Mutator(String, usize),
 }
@@ -86,7 +92,8 @@ impl Trace {
     pub(crate) fn stop(&mut self, stop: &WorldStop, tables: &[Vec<Slice>]) -> io::Result<()> {
         for (collection, slices) in stop.collections.iter().zip(tables) {
             self.collection(collection)?;
-            self.table(collection.at, slices)?;
+            self.table(collection.at, slices, |it| it.map_or(Track::Collections, Track::Worker))?;
+            collection.concurrent.iter().try_for_each(|work| self.concurrent(work))?;
             let name = format!("Paused for GC({})", collection.id);
             self.halt(&stop.mutators, &name, collection.at, collection.pause)?;
         }
@@ -114,10 +121,33 @@ impl Trace {
         collection.verification.map_or(Ok(()), |time| self.aside("Verification", at + pause, time))
     }
 
+    fn concurrent(
+        &mut self,
+        ConcurrentWork { at, length, phases }: &ConcurrentWork,
+    ) -> io::Result<()> {
+        let event = Event::new('X', "concurrent", phases.tree().kind(), *at, Args(&[]));
+        self.slice(Track::Concurrent(None), *length, event)?;
+        self.table(*at, &phases.slices(*length), Track::Concurrent)
+    }
+
+    pub(crate) fn stall(&mut self, stall: &Stall) -> io::Result<()> {
+        let track = Track::Stalls(stall.thread.name().unwrap_or(UNNAMED).to_owned());
+        self.slice(
+            track,
+            stall.length,
+            Event::new('X', "stall", "Allocation Stall", stall.at, Args(&[])),
+        )
+    }
+
     /// Writes a timed table of phases that began at `start`.
-    fn table(&mut self, start: Duration, slices: &[Slice]) -> io::Result<()> {
+    fn table(
+        &mut self,
+        start: Duration,
+        slices: &[Slice],
+        track_of: fn(Option<usize>) -> Track,
+    ) -> io::Result<()> {
         slices.iter().try_for_each(|slice| {
-            let track = slice.worker.map_or(Track::Collections, Track::Worker);
+            let track = track_of(slice.worker);
             let category = if slice.is_visit { "worker" } else { "phase" };
             let event =
                 Event::new('X', category, slice.name, start + slice.start, Args(&slice.counters));
@@ -135,7 +165,7 @@ impl Trace {
     ) -> io::Result<()> {
         let mut namesakes: FxHashMap<_, usize> = FxHashMap::default();
         threads.iter().try_for_each(|thread| {
-            let thread = thread.name().unwrap_or("unnamed");
+            let thread = thread.name().unwrap_or(UNNAMED);
             let number = namesakes.entry(thread).and_modify(|count| *count += 1).or_insert(1);
             let track = Track::Mutator(thread.to_owned(), *number);
             self.slice(track, length, Event::new('X', "mutator", name, start, Args(&[])))
@@ -182,6 +212,12 @@ impl Trace {
         let (name, tid) = match &track {
             Track::Collections => ("Collections".to_owned(), 1),
             Track::Worker(worker) => (format!("GC Worker {worker}"), 2 + worker),
+            Track::Concurrent(None) => ("Concurrent Work".to_owned(), 500),
+            Track::Concurrent(Some(0)) => ("Concurrent Work of Mutators".to_owned(), 501),
+            Track::Concurrent(Some(worker)) => {
+                (format!("Concurrent Worker {worker}"), 501 + worker)
+            }
+            Track::Stalls(name) => (format!("Stalls of {name}"), 1000 + self.tracks.len()),
             Track::Mutator(name, 1) => (format!("Mutator {name}"), 1000 + self.tracks.len()),
             Track::Mutator(name, nth) => {
                 (format!("Mutator {name} {nth}"), 1000 + self.tracks.len())

@@ -13,7 +13,11 @@ const SHORTEST: Duration = Duration::from_micros(10);
 const DECADES: u32 = 7;
 const STEPS: [f64; 6] = [1.0, 1.5, 2.0, 3.0, 5.0, 7.0];
 
-pub(crate) struct Utilisation(Vec<Gauge>);
+pub(crate) struct Utilisation {
+    gauges: Vec<Gauge>,
+    /// The latest end of any pause.
+    counted_to: Duration,
+}
 
 /// The least utilisation so far for one length of window.
 struct Gauge {
@@ -27,16 +31,19 @@ impl Default for Utilisation {
     fn default() -> Utilisation {
         let decades = (0..DECADES).map(|power| SHORTEST * 10u32.pow(power));
         let windows = decades.flat_map(|decade| STEPS.map(|step| decade.mul_f64(step)));
-        Utilisation(
-            windows.map(|window| Gauge { window, pauses: Vec::new(), least: 1.0 }).collect(),
-        )
+        let gauges = windows.map(|window| Gauge { window, pauses: Vec::new(), least: 1.0 });
+        Utilisation { gauges: gauges.collect(), counted_to: Duration::ZERO }
     }
 }
 
 impl Utilisation {
-    /// Records an interval in which the program did not run. They come in order of their starts.
+    /// Records an interval in which the program did not run. Any part before an earlier one's end is
+    /// left out, so that threads which stall together count once.
     pub(crate) fn halt(&mut self, start: Duration, length: Duration) {
-        for gauge in &mut self.0 {
+        let (start, end) = (start.max(self.counted_to), start + length);
+        let Some(length) = end.checked_sub(start) else { return };
+        self.counted_to = end;
+        for gauge in &mut self.gauges {
             match gauge.pauses.last_mut() {
                 Some(last) if start < last.start + gauge.window / GRAINS_PER_WINDOW => {
                     last.end += length;
@@ -48,7 +55,7 @@ impl Utilisation {
 
     /// Each window that fits in a run of `length`, and the least share of it that the program had.
     pub(crate) fn curve(&self, length: Duration) -> Vec<(Duration, f64)> {
-        let fitting = self.0.iter().filter(|gauge| gauge.window <= length);
+        let fitting = self.gauges.iter().filter(|gauge| gauge.window <= length);
         fitting.map(|gauge| (gauge.window, gauge.least_by(length))).collect()
     }
 }
@@ -89,6 +96,6 @@ mod tests {
             let error = least - exact.minimum_utilisation(window).unwrap();
             assert!(error.abs() <= 0.001, "{error} in {window:?}");
         }
-        assert!(bounded.0.iter().all(|gauge| gauge.pauses.len() <= 2001));
+        assert!(bounded.gauges.iter().all(|gauge| gauge.pauses.len() <= 2001));
     }
 }

@@ -87,7 +87,7 @@ pub struct Collection {
     pub objects_before: u64,
     /// The objects in the heap at its end.
     pub objects_after: u64,
-    /// Whether it looked at the whole heap, so that `after` is the live data.
+    /// Whether it ended a trace of the whole heap, so that `survived` is the live data.
     pub is_full: bool,
     /// What it found alive in the part of the heap that it collected.
     pub survived: ByteSize,

@@ -186,7 +186,7 @@ impl<'a> Stop<'a> {
             capacity: core.sizing.capacity().size(),
             objects_before,
             objects_after: outcome.retained.objects.into(),
-            is_full: outcome.reach >= Reach::Full,
+            is_full: outcome.reach >= Reach::Snapshot,
             survived: outcome.survived.size(),
             promoted: outcome.promoted.size(),
             slowest_thread,

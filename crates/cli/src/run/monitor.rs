@@ -110,10 +110,12 @@ impl Monitor {
     }
 
     pub(super) fn stalled(&self, stall: &Stall) -> Result<(), Failure> {
-        match &mut *self.state.lock() {
-            State { stage: Stage::Closed { .. }, .. } | State { events: None, .. } => Ok(()),
-            State { events: Some(events), .. } => events.stall(stall),
+        let state = &mut *self.state.lock();
+        if let Stage::Closed { .. } = state.stage {
+            return Ok(());
         }
+        state.exports.iter().for_each(|exports| exports.recording.record_stall(stall));
+        state.events.as_mut().map_or(Ok(()), |events| events.stall(stall))
     }
 
     /// Prints the dump and resets it.

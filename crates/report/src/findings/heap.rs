@@ -44,7 +44,19 @@ fn verdict(run: &Run) -> Verdict {
         return ("Stress testing set the pace", evidence, Some(advice.into()));
     }
 
-    let share = run.share(young.pause + full.pause);
+    let (stops, stalls) = (young.pause + full.pause, totals.stalls);
+    let share = run.share(stops + stalls.total);
+    if share >= CHEAP && stalls.total > stops {
+        let evidence = format!(
+            "Threads had to help the collector, or wait for it, in {}. Those took {} in all, and \
+             the pauses that stopped the world took {}.",
+            counted(stalls.count, "allocation stall"),
+            time(stalls.total),
+            time(stops)
+        );
+        let advice = larger_heap(run, "to give each cycle longer to finish");
+        return ("The program allocates faster than the collector marks", evidence, advice);
+    }
     if share < CHEAP {
         let evidence = format!(
             "The {} that the heap needed took {} of the run.",

@@ -56,6 +56,21 @@ pub(super) fn finding(run: &Run, stop: &LongestStop) -> Finding {
     Finding { topic: Topic::LongestPause, headline, evidence, advice }
 }
 
+/// For a run whose longest pause did not stop the world.
+pub(super) fn stall(run: &Run) -> Option<Finding> {
+    let stall = run.history.stalls.items.iter().max_by_key(|stall| stall.length)?;
+    let stop = run.history.longest.as_ref().map_or(Duration::ZERO, |stop| stop.length);
+    let evidence = format!(
+        "At {} a thread had to help the concurrent collector, or wait for it, for {}. The world \
+         was never stopped for more than {}.",
+        time(stall.at),
+        time(stall.length),
+        time(stop)
+    );
+    let headline = "The longest pause was an allocation stall".to_owned();
+    Some(Finding { topic: Topic::LongestPause, headline, evidence, advice: None })
+}
+
 /// The phase's main count of work, in brackets, if it has one.
 fn first_counter(leaf: &Leaf) -> String {
     let counters = || leaf.slices.iter().flat_map(|slice| &slice.counters);

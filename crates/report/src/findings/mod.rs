@@ -41,8 +41,8 @@ impl fmt::Display for Finding {
 }
 
 pub(crate) fn of(run: &Run) -> Vec<Finding> {
-    let longest = run.history.longest.as_ref();
-    let pause = longest.map(|stop| longest::finding(run, stop));
+    let longest = run.history.longest.as_ref().filter(|stop| stop.length >= run.totals.stalls.max);
+    let pause = longest.map(|stop| longest::finding(run, stop)).or_else(|| longest::stall(run));
     let workers = longest.and_then(|stop| workers::finding(run, &stop.sample));
     pause.into_iter().chain(workers).chain([heap::finding(run)]).collect()
 }

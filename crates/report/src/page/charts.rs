@@ -163,7 +163,9 @@ pub(super) fn occupancy(run: &Run) -> Drawn<String> {
 
 /// A mark for each of the run's samples. Also gives where each is.
 pub(super) fn pauses(run: &Run) -> Drawn<(String, Vec<Point>)> {
-    let lengths = || run.samples.iter().map(|sample| millis(sample.pause).max(1e-4));
+    let stalls = || run.history.stalls.items.iter().map(|stall| stall.length);
+    let lengths = || run.samples.iter().map(|it| it.pause).chain(stalls());
+    let lengths = || lengths().map(|length| millis(length).max(1e-4));
     let longest = lengths().fold(1e-3, f64::max);
     if run.totals.pauses.max > run.totals.pauses.p50 * WIDE_SPREAD {
         let floor = decade_below(lengths().fold(longest, f64::min));
@@ -180,6 +182,8 @@ where
     draw(WIDE, (whole_run(run), Axis { range, label: time_label }), |chart| {
         mark_resets(chart, run)?;
         let place = |at, pause| (millis(at), millis(pause).max(1e-4));
+        let stalls = run.history.stalls.items.iter();
+        chart.draw_series(stalls.map(|it| Cross::new(place(it.at, it.length), 3, INK.mix(0.6))))?;
         for (kind, &(colour, sign)) in run.totals.kinds.iter().zip(SERIES.iter().cycle()) {
             let samples = run.samples.iter().filter(|sample| sample.kind == kind.name);
             chart.draw_series(samples.map(|sample| {

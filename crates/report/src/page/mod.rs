@@ -87,6 +87,19 @@ impl Page<'_> {
         kinds.map(|(index, kind)| (kind, charts::sign(index), charts::css_colour(index)))
     }
 
+    /// The heading, colour and phases of each kind of collection and of concurrent work.
+    fn phase_tables(&self) -> Vec<(String, String, &[PhaseSummary])> {
+        let paused = self.kinds().map(|(kind, sign, colour)| {
+            let count = counted(kind.collections, "collection");
+            (format!("{sign} {}: {count}", kind.name), colour, &kind.phases[..])
+        });
+        let concurrent = self.run.totals.concurrent.iter().map(|work| {
+            let heading = format!("{}, in no pause: {}", work.name, grouped(work.lengths.count));
+            (heading, "gray".to_owned(), &work.phases[..])
+        });
+        paused.chain(concurrent).collect()
+    }
+
     fn percentiles(&self, pauses: &Distribution) -> [String; 7] {
         let Distribution { count, total, p50, p90, p99, p999, max } = *pauses;
         let [total, p50, p90, p99, p999, max] = [total, p50, p90, p99, p999, max].map(figure);
@@ -94,9 +107,9 @@ impl Page<'_> {
     }
 
     /// The phases that ran. A worker's total is left out, since it repeats the rows above it.
-    fn phases<'k>(&self, kind: &'k KindSummary) -> impl Iterator<Item = &'k PhaseSummary> {
+    fn phases<'k>(&self, all: &'k [PhaseSummary]) -> impl Iterator<Item = &'k PhaseSummary> {
         let matters = |phase: &PhaseSummary| phase.depth == 0 || phase.share >= Some(LEAST_SHARE);
-        let ran = kind.phases.iter().filter(|it| it.count > 0 && it.role != PhaseRole::WorkerTotal);
+        let ran = all.iter().filter(|it| it.count > 0 && it.role != PhaseRole::WorkerTotal);
         ran.filter(move |phase| matters(phase))
     }
 

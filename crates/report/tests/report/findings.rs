@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use gclab::collectors::{MARK_SWEEP, PARALLEL_YOUNG};
+use gclab::collectors::{CONCURRENT, MARK_SWEEP, PARALLEL_YOUNG};
 use gclab::{HeapBuilder, Mutator};
 use gclab_report::{Finding, Format, Topic};
 
@@ -67,6 +67,12 @@ fn objects_that_die_just_after_the_nursery_are_blamed_on_promotion() {
     let heap = fixed(PARALLEL_YOUNG, 16).set("nursery", "256K").set("promotion-age", "0");
     let found = finding(Topic::Heap, heap, |m| churn(m, 500, 50_000));
     assert_says(found, &["Promotion is the problem", "died old", "`--set nursery="]);
+}
+
+#[test]
+fn a_concurrent_collector_with_no_helper_is_blamed_on_its_stalls() {
+    let found = finding(Topic::Heap, fixed(CONCURRENT, 16).workers(1), |m| churn(m, 8000, 100_000));
+    assert_says(found, &["allocates faster than the collector marks", "allocation stalls"]);
 }
 
 #[test]

@@ -37,12 +37,16 @@ fn total(events: &[Value], is_wanted: impl Fn(&Value) -> bool) -> Duration {
 #[test]
 fn pauses_and_phases_sum_to_the_windows_to_the_nanosecond() {
     each_trace(|events, windows| {
-        let paused = windows.iter().map(|window| window.pauses.total).sum();
-        assert_eq!(total(events, |event| event["cat"] == "pause"), paused);
-        assert_eq!(total(events, |event| event["cat"] == "mutator"), paused);
+        let paused: Duration = windows.iter().map(|window| window.pauses.total).sum();
+        let stalled = total(events, |event| event["cat"] == "stall");
+        assert_eq!(total(events, |event| event["cat"] == "pause") + stalled, paused);
+        assert_eq!(total(events, |event| event["cat"] == "mutator") + stalled, paused);
 
         let mut phases: HashMap<_, Duration> = HashMap::new();
-        for phase in windows.iter().flat_map(|it| &it.kinds).flat_map(|kind| &kind.phases) {
+        let concurrent = windows.iter().flat_map(|it| &it.concurrent).flat_map(|it| &it.phases);
+        for phase in
+            windows.iter().flat_map(|it| &it.kinds).flat_map(|it| &it.phases).chain(concurrent)
+        {
             if let PhaseRole::Serial | PhaseRole::Parallel = phase.role {
                 *phases.entry(phase.name).or_default() += phase.all_workers;
             }
