@@ -6,7 +6,7 @@ use gclab::timing::{Recorder, Slice};
 use gclab::{ByteSize, Collection, Heap, Snapshot, Stall, WorldStop};
 
 use crate::peak::Capture;
-use crate::sample::{Longest, LongestStall, Occupancy, Sample, WAITING};
+use crate::sample::{Longest, LongestStall, Occupancy, Sample, WAITING, is_step};
 use crate::thinned::Thinned;
 use crate::utilisation::Utilisation;
 
@@ -128,8 +128,7 @@ impl History {
         if [STRESS, EXPLICIT].contains(&collection.cause) {
             return;
         }
-        // A pause that neither traced nor freed anything is a step of a concurrent full collection.
-        if !collection.is_full && collection.survived + collection.freed() == ByteSize::ZERO {
+        if is_step(collection) {
             self.full.pause += collection.pause;
         } else {
             let sums = if collection.is_full { &mut self.full } else { &mut self.young };

@@ -7,6 +7,7 @@
 
 use gclab::{ByteSize, Shortage, StoppedWorld};
 
+use crate::sample::is_step;
 use crate::{Census, HeapSnapshot};
 
 /// The live objects after one collection.
@@ -33,6 +34,10 @@ impl Peak {
     pub(crate) fn inspect(&mut self, world: &StoppedWorld) {
         let Some(last) = world.collections().last().filter(|_| self.wants_census) else { return };
         let shortage = world.shortage();
+        // A concurrent marker would run ahead during the walk, and so hide the stalls that it causes.
+        if is_step(last) && shortage.is_none() {
+            return;
+        }
         let is_news = |live: ByteSize| {
             let Some(held) = &self.capture else { return true };
             let size = held.census.size();

@@ -10,6 +10,11 @@ use crate::thinned::Absorb;
 /// The phase in which a worker has run out of work, and waits for the others.
 pub(crate) const WAITING: &str = "Termination";
 
+/// Whether it is a step of a concurrent cycle that goes on: one that neither kept nor freed anything.
+pub(crate) fn is_step(collection: &Collection) -> bool {
+    !collection.is_full && collection.survived + collection.freed() == ByteSize::ZERO
+}
+
 /// One collection, with its table of phases.
 #[derive(Clone)]
 pub(crate) struct Sample {

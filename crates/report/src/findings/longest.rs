@@ -49,7 +49,9 @@ pub(super) fn finding(run: &Run, stop: &LongestStop) -> Finding {
                 .to_owned(),
         )
     } else {
-        evidence += &format!(" {survived} survived it{}.", first_counter(&leaf));
+        if survived.bytes() > 0 {
+            evidence += &format!(" {survived} survived it{}.", first_counter(&leaf));
+        }
         starved(&stop.sample).or_else(|| advice(run, &stop.sample))
     };
     let advice = advice.filter(|_| stop.length >= NOTICEABLE);
