@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 use crate::{Header, Words};
 
 /// Every type that has been used, by number. Shared by all heaps of the process.
-static REGISTRY: RwLock<Vec<&'static TypeInfo>> = RwLock::new(Vec::new());
+static REGISTRY: [OnceLock<&'static TypeInfo>; Header::MAX_TYPES] =
+    [const { OnceLock::new() }; Header::MAX_TYPES];
+/// How many there are. Held while one is added.
+static REGISTERED: Mutex<usize> = Mutex::new(0);
 
 /// How a record's field is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +118,12 @@ impl TypeInfo {
 
     /// The type that a header names, if it is the header of any type.
     pub fn of(header: Header) -> Option<&'static TypeInfo> {
-        let info = *REGISTRY.read().get(header.type_number())?;
+        let entry = &REGISTRY[header.type_number()];
+        // A header can be seen before its entry, but not before the lock that added both was taken.
+        let info = *entry.get().or_else(|| {
+            drop(REGISTERED.lock());
+            entry.get()
+        })?;
         info.describes(header).then_some(info)
     }
 
@@ -153,17 +161,17 @@ impl TypeInfo {
 
     #[cold]
     fn register(&'static self) -> Header {
-        let mut registry = REGISTRY.write();
+        let mut registered = REGISTERED.lock();
         if let Some(header) = self.registered_header() {
             return header;
         }
         assert!(
-            registry.len() < Header::MAX_TYPES,
+            *registered < Header::MAX_TYPES,
             "cannot use the type {}: a process has at most {} record and array types",
             self.name,
             Header::MAX_TYPES
         );
-        let number = registry.len() as u32;
+        let number = *registered as u32;
         let header = match self.layout {
             Layout::Record(fields) => {
                 let slots = fields.iter().filter(|field| field.kind == FieldKind::Slot).count();
@@ -176,7 +184,8 @@ impl TypeInfo {
                 Header::array(number, element_bytes.into(), false)
             }
         };
-        registry.push(self);
+        REGISTRY[*registered].get_or_init(|| self);
+        *registered += 1;
         self.header.store(header.0, Relaxed);
         header
     }

@@ -1,6 +1,5 @@
 //! A copy of the reachable graph, with objects numbered in the order that they are found.
 
-use std::collections::hash_map::Entry;
 use std::fmt::Display;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -9,6 +8,7 @@ use bumpalo::collections::Vec as ArenaVec;
 use rustc_hash::FxHashMap;
 
 use super::VerifyError;
+use super::numbers::Numbers;
 use crate::weak::{KEY, VALUE};
 use crate::{
     Address, Header, Layout, Memory, Object, RootKind, RootRange, Slot, Span, TypeInfo, Words,
@@ -51,7 +51,7 @@ pub(super) struct Contents<'a> {
 struct Walk<'m> {
     memory: &'m Memory,
     graph: Graph,
-    numbers: FxHashMap<Address, usize>,
+    numbers: Numbers,
 }
 
 impl Walk<'_> {
@@ -61,14 +61,15 @@ impl Walk<'_> {
             return Err(self.graph.bad_slot(origin, "has been overwritten as freed memory"));
         }
         let Some(address) = slot.reference() else { return Ok(slot) };
-        let number = match self.numbers.entry(address) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(unknown) => {
+        let number = match self.numbers.get(address) {
+            Some(known) => known,
+            None => {
                 let (object, info) = inspect(self.memory, address).map_err(|what| {
                     self.graph.bad_slot(origin, format!("refers to {address}, which {what}"))
                 })?;
                 self.graph.nodes.push(Node { object, info, origin });
-                *unknown.insert(self.graph.nodes.len() - 1)
+                self.numbers.insert(address, self.graph.nodes.len() - 1);
+                self.graph.nodes.len() - 1
             }
         };
         Ok(numbered(number))
@@ -79,7 +80,7 @@ impl Walk<'_> {
     /// is, it must be whole.
     fn number_weak(&self, holder: usize, body: &mut [u32]) -> Result<(), VerifyError> {
         let Some(key) = Slot(body[0]).reference() else { return Ok(()) };
-        if let Some(&number) = self.numbers.get(&key) {
+        if let Some(number) = self.numbers.get(key) {
             body[0] = numbered(number).0;
             return Ok(());
         }
@@ -132,7 +133,7 @@ impl Graph {
         memory: &Memory,
         roots: &[RootRange],
     ) -> Result<(Graph, Contents<'a>), VerifyError> {
-        let mut walk = Walk { memory, graph: Graph::default(), numbers: FxHashMap::default() };
+        let mut walk = Walk { memory, graph: Graph::default(), numbers: Numbers::default() };
         let mut contents =
             Contents { roots: ArenaVec::new_in(arena), bodies: ArenaVec::new_in(arena) };
         for range in roots {
@@ -156,7 +157,7 @@ impl Graph {
             };
             if let Layout::Ephemeron = info.layout() {
                 match memory.load(object.address + KEY).reference() {
-                    Some(key) if !walk.numbers.contains_key(&key) => {
+                    Some(key) if walk.numbers.get(key).is_none() => {
                         waiting.entry(key).or_default().push(holder)
                     }
                     _ => due.push(holder),
@@ -173,13 +174,13 @@ impl Graph {
                 walk.number_weak(holder, body)?;
             }
         }
-        walk.graph.check_disjoint()?;
+        walk.graph.check_disjoint(&walk.numbers)?;
         Ok((walk.graph, contents))
     }
 
-    fn check_disjoint(&mut self) -> Result<(), VerifyError> {
-        self.extents = self.objects().map(|object| object.span()).zip(0..).collect();
-        self.extents.sort_unstable();
+    fn check_disjoint(&mut self, numbers: &Numbers) -> Result<(), VerifyError> {
+        self.extents =
+            numbers.by_address().map(|number| (self.nodes[number].object.span(), number)).collect();
         match self.extents.array_windows().find(|[(first, _), (next, _)]| first.end > next.start) {
             Some(&[(_, first), (_, next)]) => {
                 Err(self.fault(next, format!("overlaps the {}", self.describe(first))))

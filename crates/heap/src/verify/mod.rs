@@ -7,6 +7,7 @@
 //! reported with the path from a root to the object concerned.
 
 mod graph;
+mod numbers;
 
 use std::collections::BTreeMap;
 
@@ -117,9 +118,9 @@ impl Verifier {
         let remembered: rustc_hash::FxHashSet<_> =
             spans.into_iter().flat_map(Span::addresses).collect();
         let logged: rustc_hash::FxHashSet<_> = log.iter().map(|entry| entry.object).collect();
-        let objects = graph.objects().enumerate();
+        let (objects, watch) = (graph.objects().enumerate(), collector.watch());
         for (index, object) in objects.filter(|(_, object)| !collector.is_young(object.address)) {
-            let barred = collector.watch().traps(object.header) || logged.contains(&object.address);
+            let barred = watch.traps(object.header) || logged.contains(&object.address);
             if !barred && !object.slots.is_empty() {
                 let problem = "is old, but the write barrier neither watches it nor has logged it";
                 return Err(graph.fault(index, problem));
