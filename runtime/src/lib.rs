@@ -43,15 +43,17 @@ mod weak;
 
 pub use error::{AttachError, BuildError, OutOfMemory, Shortage, Unsupported};
 pub use heap::{Heap, HeapBuilder, StoppedWorld, WorldStop};
-pub use mutator::{Attachment, Mutator, Root, SharedRoot, Stack, StackSlot};
+pub use mutator::{
+    Attachment, Frame, Mutator, Registers, Root, SharedRoot, Slots, Stack, StackSlot,
+};
 pub use object::{
-    Any, Array, Bytes, Constant, Element, Exchange, Field, Gc, Int, Nil, Object, Store, Traced,
-    Value,
+    Any, Array, ArrayKind, Bytes, Constant, Element, Exchange, Field, Gc, Int, Nil, Object, Plain,
+    Store, Traced, Value,
 };
 
 pub use weak::{Ephemeron, FinalizationQueue, Owned, Weak};
 
-pub use gclab_heap::{CollectorOption, CollectorSpec, Feature, LiveGraph, policy};
+pub use gclab_heap::{Address, CollectorOption, CollectorSpec, Feature, LiveGraph, policy};
 pub use gclab_timing as timing;
 pub use gclab_timing::{ByteSize, Collection, Snapshot, Stall};
 
@@ -62,5 +64,6 @@ pub mod __private {
     pub use gclab_heap::{FieldInfo, Layout, TypeInfo, Words};
     pub use pastey::paste;
 
-    pub use crate::object::record::{allocate, exchange, get, initialise, set};
+    pub use crate::object::array_kind::array_layout;
+    pub use crate::object::record::{allocate, exchange, get, initialise, set, try_allocate};
 }

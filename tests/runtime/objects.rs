@@ -117,3 +117,46 @@ fn a_cast_succeeds_for_the_exact_type_alone_at_any_age() {
         }
     });
 }
+
+gclab::array! {
+    type Row = [Any];
+}
+
+#[test]
+fn copying_between_arrays_handles_overlap_and_keeps_young_elements_alive() {
+    each_mutator(|m| {
+        for (at, range) in [(3, 0..40), (0, 3..43), (45, 1..4)] {
+            let mut model: Vec<u8> = (0..50).collect();
+            let bytes = Bytes::from_slice(m, &model).unwrap();
+            bytes.copy_from(at, bytes, range.clone());
+            model.copy_within(range, at);
+            assert_eq!(bytes.to_vec(), model);
+            assert!(panic_message(|| bytes.copy_from(49, bytes, 0..2)).contains("out of bounds"));
+        }
+        let old = Row::new(m, 2, Nil).unwrap().root();
+        m.collect();
+        let node = leaf(m, 7).root();
+        let young = Array::<Any>::new(m, 1, &node).unwrap();
+        old.get(young.mutator()).copy_from(1, young, 0..1);
+        drop(node);
+        m.collect_young();
+        assert_eq!(old.get(m).get(1).cast::<Node>().map(|node| node.id()), Some(7));
+    });
+}
+
+#[test]
+fn allocation_that_may_not_collect_gives_up_when_the_buffer_is_empty() {
+    each_mutator(|m| {
+        Row::new(m, 2, Nil).unwrap();
+        let collections = m.heap().snapshot().collections;
+        let rows = std::iter::from_fn(|| Row::try_from_fn(m, 2, |index| Int::from(index as i16)));
+        assert!(rows.map(|row| assert_eq!(row.get(1).as_int(), Some(1))).count() > 0);
+        assert_eq!(m.heap().snapshot().collections, collections);
+    });
+}
+
+#[test]
+fn nil_is_not_an_object_of_a_type_that_has_never_been_used() {
+    gclab::record! { struct Unused {} }
+    each_mutator(|m| assert!(gclab::Value::new(m, Nil).cast::<Unused>().is_none()));
+}

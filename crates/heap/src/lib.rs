@@ -67,7 +67,7 @@ pub use spec::{Built, CollectorOption, CollectorSpec, Feature, SetupError};
 pub use types::{FieldInfo, FieldKind, Layout, TypeInfo};
 pub use units::{Address, Span, Tally, Words};
 pub use weak::{Harvest, Opaque, Scope, Survivors, WeakPhases, WeakTables};
-pub use widths::{fill_four, load_byte, store_byte};
+pub use widths::{copy_bytes, fill_four, load_byte, store_byte};
 pub use workers::{Access, Worker, Workers};
 
 pub use gclab_timing as timing;

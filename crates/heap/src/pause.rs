@@ -41,19 +41,31 @@ pub enum RootKind {
     Local,
     /// An interpreter's stack of values.
     ValueStack,
+    /// An interpreter's global variables.
+    Globals,
+    /// The constants of an interpreter's program.
+    Constants,
     /// Handles that any thread can use, and the objects in finalization queues.
     Shared,
 }
 
 impl RootKind {
     /// Every kind.
-    pub const ALL: [RootKind; 3] = [RootKind::Local, RootKind::ValueStack, RootKind::Shared];
+    pub const ALL: [RootKind; 5] = [
+        RootKind::Local,
+        RootKind::ValueStack,
+        RootKind::Globals,
+        RootKind::Constants,
+        RootKind::Shared,
+    ];
 
     /// The kind's name in the log and the dump.
     pub fn name(self) -> &'static str {
         match self {
             RootKind::Local => "Local Roots",
             RootKind::ValueStack => "Value Stack Roots",
+            RootKind::Globals => "Global Variable Roots",
+            RootKind::Constants => "Constant Roots",
             RootKind::Shared => "Shared Roots",
         }
     }

@@ -69,3 +69,30 @@ pub fn fill_four(words: &[AtomicU32; 4], pair: u64) {
         word.store((pair >> shift) as u32, std::sync::atomic::Ordering::Relaxed);
     }
 }
+
+/// Copies `len` bytes, lowest first, from byte `from` of `source` to byte `to` of `target`.
+///
+/// # Panics
+/// If either range reaches outside its words.
+#[inline]
+pub fn copy_bytes(source: &[AtomicU32], from: usize, target: &[AtomicU32], to: usize, len: usize) {
+    let fits = |words: &[AtomicU32], at| size_of_val(words).checked_sub(at) >= Some(len);
+    assert!(fits(source, from) && fits(target, to));
+    // The instruction takes a while to start, which a few bytes do not repay.
+    #[cfg(target_arch = "x86_64")]
+    if len > 16 {
+        // SAFETY: has the effect of the loop below, on ranges that have just been checked.
+        return unsafe {
+            std::arch::asm!(
+                "rep movsb",
+                inout("rsi") source.as_ptr().wrapping_byte_add(from) => _,
+                inout("rdi") target.as_ptr().wrapping_byte_add(to) => _,
+                inout("rcx") len => _,
+                options(nostack, preserves_flags),
+            );
+        };
+    }
+    for (from, to) in (from..from + len).zip(to..) {
+        store_byte(&target[to / 4], to, load_byte(&source[from / 4], from));
+    }
+}

@@ -17,7 +17,7 @@ use parking_lot::MutexGuard;
 
 use super::verification::Verification;
 use super::{Core, Shared, StoppedWorld, WorldStop};
-use crate::mutator::StackState;
+use crate::mutator::Stacks;
 use crate::{Collection, OutOfMemory, Shortage, weak};
 
 /// Why collections happen, as the log and the dump put it.
@@ -34,14 +34,14 @@ pub(crate) mod cause {
 #[derive(Debug)]
 pub(crate) struct Handover {
     pub(crate) roots: Vec<RootSlot>,
-    pub(crate) stack: StackState,
+    pub(crate) stacks: Stacks,
     pub(crate) log: Vec<LogEntry>,
 }
 
 impl Handover {
     pub(super) fn root_ranges(&self) -> impl Iterator<Item = RootRange<'_>> {
         let local = RootRange { kind: RootKind::Local, slots: &self.roots, settled: 0 };
-        [local, self.stack.root_range()].into_iter()
+        std::iter::once(local).chain(self.stacks.root_ranges())
     }
 }
 
@@ -268,7 +268,7 @@ impl<'a> Stop<'a> {
         dead_values.append(&mut owned);
         let shared_slots = &mut *self.heap.shared_slots.lock();
         finalizable.iter().for_each(|(object, queue)| weak::enqueue(*object, queue, shared_slots));
-        self.mutators.iter_mut().for_each(|mutator| mutator.stack.settle(is_young));
+        self.mutators.iter_mut().for_each(|mutator| mutator.stacks.settle(is_young));
     }
 
     fn resize(

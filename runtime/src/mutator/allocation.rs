@@ -40,7 +40,7 @@ impl Mutator {
 
     /// The fast path alone: fails unless `room` words are free, all of which the caller may write.
     #[inline(always)]
-    pub(crate) fn bump(&mut self, info: &TypeInfo, size: Words, room: Words) -> Option<Fresh> {
+    pub(crate) fn bump(&self, info: &TypeInfo, size: Words, room: Words) -> Option<Fresh> {
         let Some(header) = info.registered_header() else {
             std::hint::cold_path();
             return None;
@@ -58,7 +58,9 @@ impl Mutator {
         size: Words,
     ) -> Result<Address, OutOfMemory> {
         let header = info.header();
-        if let Some(interval) = self.heap().shared.stress {
+        if let Some(interval) = self.heap().shared.stress
+            && !self.local().spared_stress.get()
+        {
             let count = self.local().stressed.get() + 1;
             self.local().stressed.set(count);
             if count.is_multiple_of(interval) {

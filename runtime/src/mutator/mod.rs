@@ -4,6 +4,7 @@ mod allocation;
 mod attachment;
 mod buffers;
 mod odometer;
+mod registers;
 mod root;
 mod root_table;
 mod shared_root;
@@ -23,9 +24,11 @@ pub use self::attachment::Attachment;
 pub(crate) use self::attachment::OdometerView;
 use self::buffers::Buffers;
 pub(crate) use self::odometer::{Mileage, Odometer};
+use self::registers::Pruner;
+pub use self::registers::{Frame, Registers, Slots};
 pub use self::root::Root;
 pub use self::shared_root::SharedRoot;
-pub(crate) use self::stack::StackState;
+pub(crate) use self::stack::Stacks;
 pub use self::stack::{Stack, StackSlot};
 use crate::heap::{Handover, Stop, cause};
 use crate::{Heap, LiveGraph};
@@ -60,9 +63,11 @@ struct Local {
     odometer: Odometer,
     buffers: RefCell<Buffers>,
     log: RefCell<Vec<LogEntry>>,
-    stack: RefCell<StackState>,
+    stacks: RefCell<Stacks>,
+    pruner: RefCell<Option<Pruner>>,
     /// The allocations so far, if the heap is under stress.
     stressed: Cell<u64>,
+    spared_stress: Cell<bool>,
     heap: Heap,
 }
 
@@ -74,8 +79,10 @@ impl Local {
             watch: Cell::new(Watch::Nothing),
             buffers: RefCell::default(),
             log: RefCell::default(),
-            stack: RefCell::default(),
+            stacks: RefCell::default(),
+            pruner: RefCell::default(),
             stressed: Cell::new(0),
+            spared_stress: Cell::new(false),
             heap,
         }
     }
@@ -146,9 +153,25 @@ impl Mutator {
     /// it is only needed in a long computation that allocates nothing.
     #[inline]
     pub fn safepoint(&mut self) {
-        if self.heap().shared.safepoints.stop_is_requested() {
+        if self.safepoint_is_due() {
             self.blocking(|| ());
         }
+    }
+
+    /// Whether [`safepoint`](Mutator::safepoint) would stop. A loop can ask this while it holds
+    /// references, and let go of them only if so.
+    #[inline]
+    pub fn safepoint_is_due(&self) -> bool {
+        self.heap().shared.safepoints.stop_is_requested()
+    }
+
+    /// Runs `work`, such as the loading of a program, without the collections that
+    /// [`stress`](crate::HeapBuilder::stress) adds.
+    pub fn without_stress<R>(&mut self, work: impl FnOnce(&mut Mutator) -> R) -> R {
+        let before = self.local().spared_stress.replace(true);
+        let result = work(self);
+        self.local().spared_stress.set(before);
+        result
     }
 
     /// Runs code that may wait, for a lock or for input, without holding up other threads'
@@ -212,13 +235,16 @@ impl Mutator {
     }
 
     fn hand_over(&self) -> Handover {
-        let Local { log, stack, .. } = self.local();
-        Handover { roots: self.roots().copy_out(), stack: stack.take(), log: log.take() }
+        let Local { log, stacks, pruner, .. } = self.local();
+        if let Some(prune) = &*pruner.borrow() {
+            prune(self.stack());
+        }
+        Handover { roots: self.roots().copy_out(), stacks: stacks.take(), log: log.take() }
     }
 
-    fn take_back(&self, Handover { roots, stack, log }: Handover) {
+    fn take_back(&self, Handover { roots, stacks, log }: Handover) {
         self.roots().copy_in(roots);
-        self.local().stack.replace(stack);
+        self.local().stacks.replace(stacks);
         self.local().log.replace(log);
         self.ask_what_to_watch();
     }

@@ -1,4 +1,6 @@
-//! An interpreter's stack of values, as one range of roots.
+//! An interpreter's stack, globals and constants, each as one range of roots.
+
+use std::cell::{Cell, Ref, RefMut};
 
 use gclab_heap::{Address, RootKind, RootRange, RootSlot};
 
@@ -6,23 +8,43 @@ use super::Mutator;
 use crate::object::Bits;
 use crate::{Any, Field, Store, Value};
 
+const KINDS: [RootKind; 3] = [RootKind::ValueStack, RootKind::Globals, RootKind::Constants];
+
+/// One stack for each of `KINDS`.
 #[derive(Debug, Default)]
-pub(crate) struct StackState {
-    slots: Vec<RootSlot>,
+pub(crate) struct Stacks([StackState; KINDS.len()]);
+
+#[derive(Debug, Default)]
+pub(super) struct StackState {
+    pub(super) slots: Vec<RootSlot>,
     /// The low-water mark: no slot below it refers to a young object.
-    settled: usize,
+    settled: Cell<usize>,
 }
 
 impl StackState {
-    pub(crate) fn root_range(&self) -> RootRange<'_> {
-        RootRange { kind: RootKind::ValueStack, slots: &self.slots, settled: self.settled }
+    /// Notes that the slots from `index` may change.
+    #[inline]
+    pub(super) fn unsettle(&self, index: usize) {
+        self.settled.set(self.settled.get().min(index));
+    }
+}
+
+impl Stacks {
+    pub(crate) fn root_ranges(&self) -> impl Iterator<Item = RootRange<'_>> {
+        KINDS.into_iter().zip(&self.0).map(|(kind, StackState { slots, settled })| RootRange {
+            kind,
+            slots,
+            settled: settled.get(),
+        })
     }
 
-    /// Raises the low-water mark after a collection.
+    /// Raises the low-water marks after a collection.
     pub(crate) fn settle(&mut self, is_young: impl Fn(Address) -> bool) {
-        let unsettled = self.slots[self.settled..].iter();
-        self.settled +=
-            unsettled.take_while(|slot| !slot.get().reference().is_some_and(&is_young)).count();
+        for StackState { slots, settled } in &mut self.0 {
+            let unsettled = slots[settled.get()..].iter();
+            *settled.get_mut() +=
+                unsettled.take_while(|slot| !slot.get().reference().is_some_and(&is_young)).count();
+        }
     }
 }
 
@@ -41,7 +63,10 @@ impl StackState {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Stack<'m>(&'m Mutator);
+pub struct Stack<'m> {
+    pub(super) m: &'m Mutator,
+    kind: usize,
+}
 
 /// The value at an index of the mutator's [`Stack`], as an argument that is read when it is stored.
 #[derive(Clone, Copy, Debug)]
@@ -51,15 +76,37 @@ impl Mutator {
     /// This mutator's stack of values.
     #[inline]
     pub fn stack(&self) -> Stack<'_> {
-        Stack(self)
+        Stack { m: self, kind: 0 }
+    }
+
+    /// A second stack, for an interpreter's global variables. Collections time it apart.
+    #[inline]
+    pub fn globals(&self) -> Stack<'_> {
+        Stack { m: self, kind: 1 }
+    }
+
+    /// A third, for the constants of its program.
+    #[inline]
+    pub fn constants(&self) -> Stack<'_> {
+        Stack { m: self, kind: 2 }
     }
 }
 
 impl<'m> Stack<'m> {
+    #[inline(always)]
+    pub(super) fn state(self) -> Ref<'m, StackState> {
+        Ref::map(self.m.local().stacks.borrow(), |stacks| &stacks.0[self.kind])
+    }
+
+    #[inline(always)]
+    fn state_mut(self) -> RefMut<'m, StackState> {
+        RefMut::map(self.m.local().stacks.borrow_mut(), |stacks| &mut stacks.0[self.kind])
+    }
+
     /// How many values there are.
     #[inline]
     pub fn len(self) -> usize {
-        self.0.local().stack.borrow().slots.len()
+        self.state().slots.len()
     }
 
     /// Whether there are none.
@@ -71,8 +118,8 @@ impl<'m> Stack<'m> {
     /// Adds a value on top.
     #[inline]
     pub fn push(self, value: impl Store<Any>) {
-        let value = value.encode(self.0).slot();
-        self.0.local().stack.borrow_mut().slots.push(RootSlot::new(value));
+        let value = value.encode(self.m).slot();
+        self.state_mut().slots.push(RootSlot::new(value));
     }
 
     /// Removes the top value and gives it.
@@ -87,9 +134,17 @@ impl<'m> Stack<'m> {
     /// Removes all but the lowest `len` values.
     #[inline]
     pub fn truncate(self, len: usize) {
-        let mut stack = self.0.local().stack.borrow_mut();
+        let mut stack = self.state_mut();
         stack.slots.truncate(len);
-        stack.settled = stack.settled.min(len);
+        stack.unsettle(len);
+    }
+
+    /// Adds [`Nil`](crate::Nil)s until there are at least `len` values.
+    #[inline]
+    pub fn grow_to(self, len: usize) {
+        if self.len() < len {
+            self.state_mut().slots.resize_with(len, RootSlot::default);
+        }
     }
 
     /// The value at `index`, counted from the bottom.
@@ -99,7 +154,7 @@ impl<'m> Stack<'m> {
     #[inline]
     #[track_caller]
     pub fn get(self, index: usize) -> Value<'m> {
-        Any::decode(self.0, self.0.local().stack.borrow().slots[index].get().into())
+        Any::decode(self.m, self.state().slots[index].get().into())
     }
 
     /// Replaces the value at `index`.
@@ -109,10 +164,10 @@ impl<'m> Stack<'m> {
     #[inline]
     #[track_caller]
     pub fn set(self, index: usize, value: impl Store<Any>) {
-        let value = value.encode(self.0).slot();
-        let mut stack = self.0.local().stack.borrow_mut();
+        let value = value.encode(self.m).slot();
+        let stack = self.state();
         stack.slots[index].set(value);
-        stack.settled = stack.settled.min(index);
+        stack.unsettle(index);
     }
 }
 

@@ -1,15 +1,20 @@
 //! Arrays of references, of bytes and of numbers.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use gclab_heap::{
-    FieldKind, Header, Layout, Slot, TypeInfo, Words, fill_four, load_byte, prefetch, store_byte,
+    FieldKind, Header, Request, Slot, TypeInfo, Words, copy_bytes, fill_four, load_byte, prefetch,
+    store_byte,
 };
 
 use super::Bits;
-use crate::{Any, Exchange, Field, Gc, Mutator, Object, OutOfMemory, Store};
+use super::array_kind::array_layout;
+use crate::{
+    Any, ArrayKind, Exchange, Field, Gc, Mutator, Object, OutOfMemory, Plain, Store, Traced,
+};
 
 /// An array of up to this size is filled as if it had this size, when the words after it are free.
 /// A few stores too many cost less than a loop whose length the processor cannot predict.
@@ -47,12 +52,8 @@ macro_rules! elements {
 
             #[inline(always)]
             fn array_info() -> &'static TypeInfo {
-                const LAYOUT: Layout = match <$element>::KIND {
-                    FieldKind::Slot => Layout::SlotArray,
-                    FieldKind::Raw(_) => Layout::RawArray { element_bytes: $bytes },
-                };
                 static INFO: TypeInfo =
-                    TypeInfo::new(concat!("Array<", stringify!($element), ">"), LAYOUT);
+                    TypeInfo::new(concat!("Array<", stringify!($element), ">"), array_layout::<$element>());
                 &INFO
             }
         }
@@ -71,7 +72,7 @@ elements! {
 }
 
 /// An object that holds a fixed number of elements, as many as the heap has room for. Its methods
-/// are those of [`Gc<Array<E>>`](Gc#impl-Gc<'m,+Array<E>>).
+/// are those of [`Gc<Array<E>>`](Gc#impl-Gc<'m,+Array<E,+K>>).
 ///
 /// ```
 /// use gclab::{Array, Heap, Nil};
@@ -85,19 +86,19 @@ elements! {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
-pub struct Array<E>(PhantomData<E>);
+pub struct Array<E, K = Plain>(PhantomData<(E, K)>);
 
 /// An array of bytes.
 pub type Bytes = Array<u8>;
 
-impl<E: Element> Object for Array<E> {
+impl<E: Element, K: ArrayKind<E>> Object for Array<E, K> {
     #[inline(always)]
     fn info() -> &'static TypeInfo {
-        E::array_info()
+        K::info()
     }
 }
 
-impl<E: Element> Array<E> {
+impl<E: Element, K: ArrayKind<E>> Array<E, K> {
     /// Allocates an array with `fill` in every element, which may collect. A root is read
     /// afterwards.
     #[inline(always)]
@@ -105,14 +106,14 @@ impl<E: Element> Array<E> {
         m: &'m mut Mutator,
         len: usize,
         fill: impl Store<E>,
-    ) -> Result<Gc<'m, Array<E>>, OutOfMemory> {
+    ) -> Result<Gc<'m, Self>, OutOfMemory> {
         // Saturating, so that an absurd length is merely more than any heap holds.
         let bytes = (len as u64).saturating_mul(E::BYTES.into());
         let size = bytes.div_ceil(4) + u64::from(Header::ARRAY_PREFIX.0);
         let size = Words(u32::try_from(size).unwrap_or(u32::MAX));
 
         if size <= SHORT
-            && let Some(fresh) = m.bump(E::array_info(), size, SHORT)
+            && let Some(fresh) = m.bump(K::info(), size, SHORT)
         {
             let words = m.fresh_words(fresh);
             prefetch(words.as_ptr().wrapping_add(LOOK_AHEAD.count()));
@@ -121,22 +122,43 @@ impl<E: Element> Array<E> {
             fill_short(elements, pattern::<E>(fill.encode(m)));
             return Ok(Gc::new(m, words));
         }
-        let (m, words) = m.allocate(E::array_info(), size)?;
+        let (m, words) = m.allocate(K::info(), size)?;
         words[1].store(len as u32, Relaxed);
-        let array = Gc::new(m, words);
+        let array = Gc::<Self>::new(m, words);
         array.fill_new(size, fill.encode(m));
         Ok(array)
     }
 
+    /// Allocates an array of `element(0)`, `element(1)` and so on, if that takes only the fast path.
+    /// It never collects, so the caller keeps its references; on `None`, use [`new`](Array::new).
+    #[inline(always)]
+    pub fn try_from_fn<S: Store<E>>(
+        m: &Mutator,
+        len: usize,
+        mut element: impl FnMut(usize) -> S,
+    ) -> Option<Gc<'_, Self>>
+    where
+        E: Traced,
+    {
+        if len > (Request::MAX_NEED - Header::ARRAY_PREFIX).count() {
+            return None;
+        }
+        let size = Header::ARRAY_PREFIX + Words(len as u32);
+        let words = m.fresh_words(m.bump(K::info(), size, size)?);
+        words[1].store(len as u32, Relaxed);
+        let array = Gc::<Self>::new(m, words);
+        for index in 0..len {
+            array.element(index)[0].store(element(index).encode(m).slot().0, Relaxed);
+        }
+        Some(array)
+    }
+
     /// Allocates an array of bytes or numbers that is a copy of `elements`, which may collect.
-    pub fn from_slice<'m>(
-        m: &'m mut Mutator,
-        elements: &[E],
-    ) -> Result<Gc<'m, Array<E>>, OutOfMemory>
+    pub fn from_slice<'m>(m: &'m mut Mutator, elements: &[E]) -> Result<Gc<'m, Self>, OutOfMemory>
     where
         E: Store<E> + Copy + Default,
     {
-        let array = Array::new(m, elements.len(), E::default())?;
+        let array = Self::new(m, elements.len(), E::default())?;
         elements.iter().enumerate().for_each(|(index, &element)| array.set(index, element));
         Ok(array)
     }
@@ -170,7 +192,7 @@ fn fill_long(words: &[AtomicU32], pattern: u64) {
     fill_short(last, pattern);
 }
 
-impl<'m, E: Element> Gc<'m, Array<E>> {
+impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
     #[inline(always)]
     fn fill_new(self, size: Words, fill: Bits) {
         let start = self.address() + Header::ARRAY_PREFIX;
@@ -210,12 +232,15 @@ impl<'m, E: Element> Gc<'m, Array<E>> {
     /// The element at `index`, if that is below the length.
     #[inline(always)]
     pub fn try_get(self, index: usize) -> Option<E::Get<'m>> {
-        (index < self.len()).then(|| {
-            if E::BYTES == 1 {
-                return E::decode(self.m, Bits(load_byte(&self.element(index)[0], index).into()));
-            }
-            self.read::<E>(self.element(index))
-        })
+        (index < self.len()).then(|| E::decode(self.m, self.bits(index)))
+    }
+
+    #[inline(always)]
+    fn bits(self, index: usize) -> Bits {
+        if E::BYTES == 1 {
+            return Bits(load_byte(&self.element(index)[0], index).into());
+        }
+        super::gc::load::<E>(self.element(index))
     }
 
     /// Replaces the element at `index`.
@@ -228,12 +253,24 @@ impl<'m, E: Element> Gc<'m, Array<E>> {
         self.set_bits(index, value.encode(self.m));
     }
 
+    /// Replaces the element at `index`, if that is below the length.
+    #[inline(always)]
+    pub fn try_set(self, index: usize, value: impl Store<E>) -> Option<()> {
+        let value = value.encode(self.m);
+        (index < self.len()).then(|| self.write_element(index, value))
+    }
+
     #[inline(always)]
     #[track_caller]
     fn set_bits(self, index: usize, value: Bits) {
         if index >= self.len() {
             out_of_bounds(index, self.len());
         }
+        self.write_element(index, value);
+    }
+
+    #[inline(always)]
+    fn write_element(self, index: usize, value: Bits) {
         if E::BYTES == 1 {
             return store_byte(&self.element(index)[0], index, value.0 as u8);
         }
@@ -262,6 +299,41 @@ impl<'m, E: Element> Gc<'m, Array<E>> {
             current.encode(self.m),
             new.encode(self.m),
         )
+    }
+
+    /// Copies the elements of `source` in `range` to this array, from index `at`. The two may be
+    /// one array, and overlap.
+    ///
+    /// # Panics
+    /// If either range reaches past the end of its array.
+    #[track_caller]
+    pub fn copy_from<L: ArrayKind<E>>(
+        self,
+        at: usize,
+        source: Gc<Array<E, L>>,
+        range: Range<usize>,
+    ) {
+        let (from, len) = (range.start, range.len());
+        assert!(
+            range.end <= source.len() && at <= self.len() && len <= self.len() - at,
+            "the copy is out of bounds"
+        );
+        let copy = |index| self.set_bits(at + index, source.bits(from + index));
+        if std::ptr::eq(self.words, source.words) && (from..range.end).contains(&at) {
+            (0..len).rev().for_each(copy);
+        } else if E::KIND == FieldKind::Slot {
+            super::field::assert_same_heap(source.m, self.m);
+            (0..len).for_each(copy);
+        } else {
+            let bytes = E::BYTES as usize;
+            copy_bytes(source.elements(), from * bytes, self.elements(), at * bytes, len * bytes);
+        }
+    }
+
+    /// The words of all the elements.
+    fn elements(self) -> &'m [AtomicU32] {
+        let len = Words((self.len() * E::BYTES as usize).div_ceil(4) as u32);
+        self.m.memory().words(self.address() + Header::ARRAY_PREFIX, len)
     }
 
     /// The elements in order.

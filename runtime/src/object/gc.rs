@@ -71,15 +71,7 @@ impl<'m, T: Object> Gc<'m, T> {
     /// Reads a field from `words`, which start with it.
     #[inline(always)]
     pub(super) fn read<F: Field>(self, words: &[AtomicU32]) -> F::Get<'m> {
-        let bits = match F::KIND {
-            // Acquire, so that an object that another thread has stored is seen initialised.
-            FieldKind::Slot => words[0].load(Acquire).into(),
-            FieldKind::Raw(Words(1)) => words[0].load(Relaxed).into(),
-            FieldKind::Raw(_) => {
-                u64::from(words[0].load(Relaxed)) | u64::from(words[1].load(Relaxed)) << 32
-            }
-        };
-        F::decode(self.m, Bits(bits))
+        F::decode(self.m, load::<F>(words))
     }
 
     /// Writes the field at `offset`, which `words` start with, through the write barrier.
@@ -129,6 +121,19 @@ impl<'m, T: Object> Gc<'m, T> {
     pub(super) fn header(self) -> Header {
         Header(self.words[0].load(Relaxed))
     }
+}
+
+/// The contents of the field that `words` start with.
+#[inline(always)]
+pub(super) fn load<F: Field>(words: &[AtomicU32]) -> Bits {
+    Bits(match F::KIND {
+        // Acquire, so that an object that another thread has stored is seen initialised.
+        FieldKind::Slot => words[0].load(Acquire).into(),
+        FieldKind::Raw(Words(1)) => words[0].load(Relaxed).into(),
+        FieldKind::Raw(_) => {
+            u64::from(words[0].load(Relaxed)) | u64::from(words[1].load(Relaxed)) << 32
+        }
+    })
 }
 
 /// Writes a field with no barrier and no ordering.

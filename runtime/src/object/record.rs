@@ -9,6 +9,7 @@ use crate::{Field, Gc, Mutator, Object, OutOfMemory, Store};
 /// For `struct Node { next: Option<Node>, .. }` it makes:
 /// - the type `Node`, which is only ever used as `Gc<Node>`, `Root<Node>` and so on;
 /// - `Node::new(m, next, ..)`, which allocates one and takes every field in order;
+/// - `Node::try_new(m, next, ..)`, the fast path of that alone, which never collects;
 /// - the trait `NodeFields`, which gives `Gc<Node>` the methods `next()`, `set_next(value)` and the
 ///   atomic `compare_exchange_next(current, new)`.
 ///   Import it along with `Node` to use them in another module.
@@ -106,6 +107,22 @@ macro_rules! record {
                     )*
                     ::core::result::Result::Ok(__record)
                 }
+
+                /// The same if it takes only the fast path. This never collects, so the caller keeps
+                /// its references; on `None`, use `new`.
+                #[inline(always)]
+                $visibility fn try_new<'m>(
+                    __mutator: &'m $crate::Mutator,
+                    $($field: impl $crate::Store<$type>),*
+                ) -> ::core::option::Option<$crate::Gc<'m, $name>> {
+                    let __size = const { $crate::__private::FieldInfo::record_size(__FIELDS) };
+                    let __record = $crate::__private::try_allocate(__mutator, __size)?;
+                    $(
+                        let __at = const { __offset(__Index::$field as usize) };
+                        $crate::__private::initialise::<$name, $type>(__record, __at, $field);
+                    )*
+                    ::core::option::Option::Some(__record)
+                }
             }
 
             impl<'m> [<$name Fields>]<'m> for $crate::Gc<'m, $name> {$(
@@ -140,6 +157,12 @@ macro_rules! record {
 pub fn allocate<T: Object>(m: &mut Mutator, size: Words) -> Result<Gc<'_, T>, OutOfMemory> {
     let (m, words) = m.allocate(T::info(), size)?;
     Ok(Gc::new(m, words))
+}
+
+/// The same, on the fast path alone.
+#[inline(always)]
+pub fn try_allocate<T: Object>(m: &Mutator, size: Words) -> Option<Gc<'_, T>> {
+    Some(Gc::new(m, m.fresh_words(m.bump(T::info(), size, size)?)))
 }
 
 /// Gives a field of a new record its first value. New records are young, so there is no barrier.

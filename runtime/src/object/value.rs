@@ -17,14 +17,61 @@ pub enum Any {}
 pub struct Nil;
 
 /// An integer that an [`Any`] field holds without allocating.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Int(Slot);
+///
+/// ```
+/// use gclab::Int;
+///
+/// let large = Int::new(1 << 29).unwrap();
+/// assert_eq!(large.checked_sub(Int::from(1)).map(Int::get), Some((1 << 29) - 1));
+/// assert_eq!(large.checked_add(large), None);
+/// assert!(Int::from(-1) < large);
+/// ```
+// It is held as its slot is, twice the integer and one, so arithmetic needs no shifts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Int(i32);
 
 impl Int {
     /// The integer, if it fits in 31 bits: from -2^30 to 2^30 - 1.
     #[inline]
     pub const fn new(value: i32) -> Option<Int> {
-        if let Some(slot) = Slot::int(value) { Some(Int(slot)) } else { None }
+        if let Some(slot) = Slot::int(value) { Some(Int(slot.0 as i32)) } else { None }
+    }
+
+    /// The integer.
+    #[inline(always)]
+    pub const fn get(self) -> i32 {
+        self.0 >> 1
+    }
+
+    /// The sum, if it fits.
+    #[inline(always)]
+    pub fn checked_add(self, other: Int) -> Option<Int> {
+        self.0.checked_add(other.0.wrapping_sub(1)).map(Int)
+    }
+
+    /// The difference, if it fits.
+    #[inline(always)]
+    pub fn checked_sub(self, other: Int) -> Option<Int> {
+        self.0.checked_sub(other.0.wrapping_sub(1)).map(Int)
+    }
+
+    /// The product, if it fits.
+    #[inline(always)]
+    pub fn checked_mul(self, other: Int) -> Option<Int> {
+        self.get().checked_mul(other.0.wrapping_sub(1)).map(|twice| Int(twice | 1))
+    }
+}
+
+impl From<i16> for Int {
+    #[inline(always)]
+    fn from(value: i16) -> Int {
+        Int(2 * i32::from(value) + 1)
+    }
+}
+
+impl fmt::Debug for Int {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Int").field(&self.get()).finish()
     }
 }
 
@@ -61,6 +108,12 @@ pub struct Value<'m> {
 }
 
 impl<'m> Value<'m> {
+    /// Anything that an [`Any`] field can be given, as a value.
+    #[inline(always)]
+    pub fn new(m: &'m Mutator, value: impl Store<Any>) -> Value<'m> {
+        Any::decode(m, value.encode(m))
+    }
+
     #[inline(always)]
     pub(crate) fn slot(self) -> Slot {
         self.slot
@@ -78,6 +131,18 @@ impl<'m> Value<'m> {
         self.slot.as_int()
     }
 
+    /// The [`Int`] itself, if it is one.
+    #[inline(always)]
+    pub fn to_int(self) -> Option<Int> {
+        self.slot.as_int().map(|_| Int(self.slot.0 as i32))
+    }
+
+    /// Whether it is the same as `other`, such as an [`Int`] or a [`Constant`].
+    #[inline(always)]
+    pub fn is(self, other: impl Store<Any>) -> bool {
+        self.slot == other.encode(self.m).slot()
+    }
+
     /// The constant's number, if it is a [`Constant`].
     #[inline]
     pub fn as_constant(self) -> Option<u32> {
@@ -87,8 +152,12 @@ impl<'m> Value<'m> {
     /// The object, if it is one of type `T`.
     #[inline]
     pub fn cast<T: Object>(self) -> Option<Gc<'m, T>> {
-        let object = Gc::new(self.m, self.m.memory().window(self.slot.reference()?));
-        T::info().describes(object.header()).then_some(object)
+        if self.slot.as_int().is_some() || self.slot.as_constant().is_some() {
+            return None;
+        }
+        // Null needs no test of its own: it reads a word of zero, which this makes no type's header.
+        let object = T::decode(self.m, self.slot.into());
+        T::info().describes(Header(object.header().0 | 1)).then_some(object)
     }
 
     /// The name of the object's type, if it is an object.
@@ -163,7 +232,7 @@ impl Store<Any> for Value<'_> {
 impl Store<Any> for Int {
     #[inline(always)]
     fn encode(self, _: &Mutator) -> Bits {
-        self.0.into()
+        Slot(self.0 as u32).into()
     }
 }
 

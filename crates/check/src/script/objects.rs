@@ -60,7 +60,8 @@ pub(super) fn allocate(
             Bytes::from_slice(m, &Vec::from_iter((0..len).map(|at| byte(id, at))))?.as_value()
         }
         Shape::Numbers(len) => {
-            Array::from_slice(m, &Vec::from_iter((0..len).map(|at| number(id, at))))?.as_value()
+            Array::<_>::from_slice(m, &Vec::from_iter((0..len).map(|at| number(id, at))))?
+                .as_value()
         }
         Shape::Weak(_) => Weak::<Any>::new(m, &held[0])?.as_value(),
         Shape::Ephemeron(..) => Ephemeron::<Any, Any>::new(m, &held[0], &held[1])?.as_value(),
