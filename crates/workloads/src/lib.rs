@@ -186,6 +186,12 @@ impl Checksum {
     }
 }
 
+impl From<Checksum> for u64 {
+    fn from(checksum: Checksum) -> u64 {
+        checksum.0
+    }
+}
+
 gclab::record! {
     struct Pair { first: Any, second: Any }
 }

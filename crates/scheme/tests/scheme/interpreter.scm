@@ -1,0 +1,38 @@
+;;; The model that random programs are compared with. A scope is a list of (name . value).
+
+(define (extend scope names values)
+  (cond ((pair? names) (cons (cons (car names) (car values)) (extend scope (cdr names) (cdr values))))
+        ((null? names) scope)
+        (else (cons (cons names values) scope))))
+
+(define (interpret form scope)
+  (define (part form) (interpret form scope))
+  (cond ((symbol? form) (cdr (assq form scope)))
+        ((number? form) form)
+        (else
+         (case (car form)
+           ((if) (part (if (part (cadr form)) (caddr form) (cadddr form))))
+           ((or) (or (part (cadr form)) (part (caddr form))))
+           ((begin) (part (cadr form)) (part (caddr form)))
+           ((set!) (set-cdr! (assq (cadr form) scope) (part (caddr form))))
+           ((lambda) (lambda all (interpret (caddr form) (extend scope (cadr form) all))))
+           ((let*)
+            (part (if (null? (cadr form)) (caddr form) `(let (,(caadr form)) (let* ,(cdadr form) ,(caddr form))))))
+           ((letrec)
+            (let ((inner (extend scope (map car (cadr form)) (cadr form))))
+              (for-each (lambda (binding) (interpret (cons 'set! binding) inner)) (cadr form))
+              (interpret (caddr form) inner)))
+           ((let)
+            (part (if (symbol? (cadr form))
+                      `((letrec ((,(cadr form) (lambda ,(map car (caddr form)) ,(cadddr form)))) ,(cadr form))
+                        ,@(map cadr (caddr form)))
+                      `((lambda ,(map car (cadr form)) ,(caddr form)) ,@(map cadr (cadr form))))))
+           (else (let ((parts (map part form))) (apply (car parts) (cdr parts))))))))
+
+(define (agree compiled form)
+  (define scope
+    (extend '()
+            '(a b c + - * = < modulo not odd? even? car list map apply values call-with-values call/cc)
+            (list 1 2 3 + - * = < modulo not odd? even? car list map apply values call-with-values capture)))
+  (unless (eqv? compiled (interpret form scope))
+    (write form)))
