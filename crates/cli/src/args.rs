@@ -19,7 +19,7 @@ pub(crate) struct Args {
 pub(crate) enum Command {
     /// List the workloads and the collectors
     List,
-    /// Run a workload, and show what the collector did
+    /// Run a workload or a Scheme program, and show what the collector did
     #[command(after_help = AFTER_RUN_HELP, allow_negative_numbers = true)]
     Run(Box<RunArgs>),
     /// Check that collectors keep what is live and free what is not
@@ -29,13 +29,19 @@ pub(crate) enum Command {
 }
 
 const AFTER_RUN_HELP: &str = "\
-The checksum goes to standard output. The log, the dumps and the summary go to standard error.
+Standard output gets a workload's checksum, or a program's own output. The log, the dumps and the
+summary go to standard error.
 On Unix, SIGQUIT (Ctrl-\\) prints the dump and resets it, and SIGUSR1 asks for a full collection.";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct RunArgs {
-    /// A workload from `gclab list`
+    /// A workload from `gclab list`, or the path of a Scheme program such as FILE.scm
+    #[arg(value_name = "TARGET")]
     pub(crate) workload: String,
+
+    /// What a Scheme program gets from (command-line)
+    #[arg(last = true)]
+    pub(crate) arguments: Vec<String>,
 
     /// The workload's size [default: see `gclab list`]
     // Its range depends on the workload, so it is parsed once that is known.
@@ -86,6 +92,10 @@ pub(crate) struct RunArgs {
     /// Log each collection (-v), its phases (-vv), and each worker's share (-vvv)
     #[arg(short, long, action = ArgAction::Count, help_heading = "Output")]
     pub(crate) verbose: u8,
+
+    /// End a Scheme program with the dump and the summary, as a workload always does
+    #[arg(long, help_heading = "Output")]
+    pub(crate) stats: bool,
 
     /// Print the dump and reset it every N collections
     #[arg(long, value_name = "N", value_parser = count, help_heading = "Output")]

@@ -21,7 +21,7 @@ impl Catalog {
         Catalog {
             collectors: collectors::ALL.to_vec(),
             default_collector: collectors::DEFAULT,
-            workloads: gclab_workloads::ALL.iter().collect(),
+            workloads: gclab_workloads::ALL.iter().chain(gclab_scheme::workloads::ALL).collect(),
         }
     }
 

@@ -20,8 +20,14 @@ pub(crate) enum Failure {
     Write { name: String, cause: io::Error },
     #[error("cannot {action}: {cause}")]
     System { action: String, cause: io::Error },
-    #[error("out of memory: {cause}")]
-    OutOfMemory { cause: Shortage, tip: String },
+    /// `place` is the lines that say where a Scheme program was.
+    #[error("out of memory: {cause}{place}")]
+    OutOfMemory { cause: Shortage, place: String, tip: String },
+    /// A fault in a Scheme program.
+    #[error("{0}")]
+    Program(String),
+    #[error("the program exited with status {0}")]
+    Exit(u8),
     #[error("{problem}")]
     Check { problem: String, tip: String },
     /// A failed verification, or another broken invariant.
@@ -55,6 +61,11 @@ impl Failure {
         let tip = match &self {
             Failure::ClosedPipe => return ExitCode::SUCCESS,
             Failure::Comparison { tip, .. } => *tip,
+            Failure::Exit(status) => return ExitCode::from(*status),
+            Failure::Program(message) => {
+                let _ = console::eprint(&format!("error: {message}\n"));
+                return ExitCode::FAILURE;
+            }
             Failure::Signal(signal) => {
                 // A shell stops a loop or a script only if its child died of the signal.
                 let _ = signal_hook::low_level::emulate_default_handler(*signal);

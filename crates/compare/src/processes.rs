@@ -48,7 +48,9 @@ impl<F: Fn() -> bool> Processes<F> {
             return Ok(Err(mark(status, &json, &output.stderr)));
         }
         let Line { window, sample } = serde_json::from_str(&fs::read_to_string(&json)?)?;
-        Ok(Ok(Sample { mmu: utilisations(window, fs::File::open(&events)?)?, ..sample }))
+        // A file's checksum is that of its output, which may hold its own timings.
+        let checksum = sample.checksum.filter(|_| !run.target.name.ends_with(".scm"));
+        Ok(Ok(Sample { checksum, mmu: utilisations(window, fs::File::open(&events)?)?, ..sample }))
     }
 }
 

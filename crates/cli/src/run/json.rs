@@ -16,9 +16,9 @@ const FORMAT_VERSION: u32 = 1;
 #[derive(Serialize)]
 struct Line<'a> {
     format_version: u32,
-    workload: &'static str,
+    workload: &'a str,
     collector: &'static str,
-    size: u32,
+    size: Option<u32>,
     seed: u64,
     workers: usize,
     threads: usize,
@@ -41,7 +41,7 @@ pub(super) fn write(output: &mut Output, report: &RunReport) -> Result<(), Failu
     let RunReport { plan, heap, repeat, result, measured } = *report;
     let line = Line {
         format_version: FORMAT_VERSION,
-        workload: plan.workload.name,
+        workload: plan.target.name(),
         collector: heap.collector().name,
         size: plan.size,
         seed: plan.seed,

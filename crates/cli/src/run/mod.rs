@@ -12,6 +12,7 @@ mod logger;
 mod monitor;
 mod plan;
 mod report;
+mod script;
 #[cfg(unix)]
 mod signals;
 mod threads;
@@ -24,8 +25,8 @@ use gclab::Heap;
 use self::ending::Ending;
 use self::exports::Exports;
 use self::monitor::Monitor;
-use self::plan::Plan;
 pub(crate) use self::plan::parse_size;
+use self::plan::{Plan, Target};
 use crate::args::RunArgs;
 use crate::failure::Failure;
 use crate::{Catalog, output};
@@ -80,9 +81,15 @@ fn repeat_workload(plan: &Plan, heap: &Heap, monitor: &Monitor) -> Result<(), Fa
             heap.collect().expect("the last run has detached");
             monitor.begin_repeat(heap, repeat)?;
         }
-        let checksum = threads::on_each(plan.threads, heap, |m| {
-            plan.workload.run(m, plan.size, plan.seed).map_err(|_| plan.out_of_memory(heap))
-        })?;
+        let checksum = match &plan.target {
+            Target::Script(script) => script.run(plan, heap, monitor)?,
+            Target::Workload(workload) => threads::on_each(plan.threads, heap, |m| {
+                let size = plan.size.unwrap_or(workload.default_size);
+                workload
+                    .run(m, size, plan.seed)
+                    .map_err(|_| plan.out_of_memory(heap, String::new()))
+            })?,
+        };
         monitor.completed(heap, checksum)?;
     }
     Ok(())

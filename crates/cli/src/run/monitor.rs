@@ -10,7 +10,7 @@ use super::ending::Ending;
 use super::events::Events;
 use super::exports::Exports;
 use super::json;
-use super::plan::Plan;
+use super::plan::{Plan, Target};
 use super::report::RunReport;
 use super::window::{Measured, Reset, Window};
 use crate::console;
@@ -60,7 +60,8 @@ impl Monitor {
         events: Option<Output>,
         exports: Option<Exports>,
     ) -> Result<Monitor, Failure> {
-        let prints_checksum = !json.iter().chain(&events).any(|output| output.is_stdout)
+        let prints_checksum = matches!(plan.target, Target::Workload(_))
+            && !json.iter().chain(&events).any(|output| output.is_stdout)
             && !exports.as_ref().is_some_and(|exports| exports.use_stdout);
         let events = events.map(Events::new).transpose()?;
         let stage = Stage::Running { repeat: 1 };
@@ -128,11 +129,16 @@ impl Monitor {
         }
     }
 
+    /// Resets the figures because a Scheme program has asked.
+    pub(super) fn reset_for_program(&self, heap: &Heap) -> Result<(), Failure> {
+        self.state.lock().reset(heap, Reset::Program).map(drop)
+    }
+
     /// Opens a window for a run after the first.
     pub(super) fn begin_repeat(&self, heap: &Heap, repeat: u32) -> Result<(), Failure> {
         let state = &mut *self.state.lock();
         if let Stage::Idle = state.stage {
-            console::eprint("\n")?;
+            console::eprint(if self.plan.shows_figures { "\n" } else { "" })?;
             state.reset(heap, Reset::Repeat)?;
             state.stage = Stage::Running { repeat };
         }
@@ -178,6 +184,7 @@ impl Monitor {
         }
         match report.result {
             Err(Failure::ClosedPipe) => Ok(()),
+            _ if !self.plan.shows_figures => Ok(()),
             // The dump would bury the message that follows.
             Err(failure) if !failure.is_interruption() => console::eprint(&format!("{report}\n")),
             _ => console::eprint(&format!("{}\n{report}", dump_text(report.measured))),

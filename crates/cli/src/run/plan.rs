@@ -1,8 +1,12 @@
 //! What to run: the options, checked, with their names looked up.
 
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
 use gclab::{ByteSize, CollectorSpec, Feature, Heap, HeapBuilder, Unsupported};
 use gclab_workloads::Workload;
 
+use super::script::Script;
 use crate::Catalog;
 use crate::args::{RunArgs, number_in};
 use crate::catalog::check_option;
@@ -10,9 +14,48 @@ use crate::failure::Failure;
 use crate::units::counted;
 
 #[derive(Clone)]
+pub(super) enum Target {
+    Workload(&'static Workload),
+    Script(Arc<Script>),
+}
+
+impl Target {
+    /// Also gives the size, which a workload always has.
+    fn new(catalog: &Catalog, args: &RunArgs) -> Result<(Target, Option<u32>), Failure> {
+        let size = args.size.as_deref();
+        match catalog.workload(&args.workload) {
+            Err(_) if Script::is_path(&args.workload) => {
+                let tip = || "a program gets it from (run-size default) in (gclab)".to_owned();
+                let size = size.map(|text| size_in(text, &(0..=u32::MAX), tip())).transpose()?;
+                Ok((Target::Script(Arc::new(Script::load(args)?)), size))
+            }
+            Ok(workload) if !args.arguments.is_empty() => Err(Failure::Usage {
+                problem: format!("{} takes no arguments after --", workload.name),
+                tip: "those are for a Scheme program; a workload takes --size and --seed"
+                    .to_owned(),
+            }),
+            workload => {
+                let workload = workload?;
+                let size = size.map_or(Ok(workload.default_size), |it| parse_size(workload, it))?;
+                Ok((Target::Workload(workload), Some(size)))
+            }
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        match self {
+            Target::Workload(workload) => workload.name,
+            Target::Script(script) => &script.name,
+        }
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Plan {
-    pub(super) workload: &'static Workload,
-    pub(super) size: u32,
+    pub(super) target: Target,
+    pub(super) size: Option<u32>,
+    /// Whether a run ends with the dump and the summary.
+    pub(super) shows_figures: bool,
     pub(super) seed: u64,
     pub(super) threads: usize,
     pub(super) repeats: u32,
@@ -28,8 +71,7 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn new(catalog: &Catalog, args: &RunArgs) -> Result<Plan, Failure> {
-        let workload = catalog.workload(&args.workload)?;
-        let size = args.size.as_deref().map(|text| parse_size(workload, text)).transpose()?;
+        let (target, size) = Target::new(catalog, args)?;
         let collector = args.collector.as_deref().map(|name| catalog.collector(name));
         let collector = collector.unwrap_or(Ok(catalog.default_collector))?;
         args.set.iter().try_for_each(|(name, _)| check_option(&collector, name))?;
@@ -43,8 +85,9 @@ impl Plan {
             Plan {
                 threads: args.threads,
                 options: args.set.clone(),
-                workload,
-                size: size.unwrap_or(workload.default_size),
+                shows_figures: args.stats || matches!(target, Target::Workload(_)),
+                target,
+                size,
                 seed: args.seed,
                 repeats: args.repeat,
                 fixed_heap: args.heap.or((!collector.supports(Feature::Resizing))
@@ -82,10 +125,12 @@ impl Plan {
 
     /// What runs, and on what.
     pub(super) fn title(&self, heap: &Heap) -> String {
-        let Plan { workload, size, seed, .. } = self;
+        let Plan { target, size, seed, .. } = self;
+        let parameters = size.map(|size| format!(" (size {size}, seed {seed})"));
         let mut title = format!(
-            "{} (size {size}, seed {seed}) on {} with {}",
-            workload.name,
+            "{}{} on {} with {}",
+            target.name(),
+            parameters.unwrap_or_default(),
             heap.collector().name,
             counted(heap.workers() as u64, "worker")
         );
@@ -96,18 +141,20 @@ impl Plan {
     }
 
     /// Adds what to change in this plan so that it fits.
-    pub(super) fn out_of_memory(&self, heap: &Heap) -> Failure {
+    pub(super) fn out_of_memory(&self, heap: &Heap, place: String) -> Failure {
         let cause = heap.last_shortage().expect("an allocation has failed");
         let (limit, largest) = (heap.limit(), *HeapBuilder::SIZES.end());
         // What was live is only a lower bound on what the run needs. The benchmark's is enough.
         let mut larger = (limit + limit).max(cause.live + cause.requested);
-        if self.size == self.workload.default_size {
-            larger =
-                larger.max(ByteSize(self.workload.benchmark_heap.bytes() * self.threads as u64));
+        if let Target::Workload(workload) = self.target
+            && self.size == Some(workload.default_size)
+        {
+            larger = larger.max(ByteSize(workload.benchmark_heap.bytes() * self.threads as u64));
         }
-        let options = format!("--heap {} or a smaller --size", larger.min(largest).compact());
+        let less = if self.size.is_some() { "a smaller --size" } else { "keeping less data alive" };
+        let options = format!("--heap {} or {less}", larger.min(largest).compact());
         let tip = if limit == largest {
-            format!("a heap cannot be larger than {limit}; try a smaller --size")
+            format!("a heap cannot be larger than {limit}; try {less}")
         } else if !self.collector.supports(Feature::Resizing) {
             format!("try {options}")
         } else if self.fixed_heap.is_some() {
@@ -115,14 +162,18 @@ impl Plan {
         } else {
             format!("the heap has grown to its limit of {limit}; try {options}")
         };
-        Failure::OutOfMemory { cause, tip }
+        Failure::OutOfMemory { cause, place, tip }
     }
 }
 
 pub(crate) fn parse_size(workload: &Workload, text: &str) -> Result<u32, Failure> {
-    let Workload { name, size_means, default_size, .. } = workload;
-    number_in(text, &workload.sizes).map_err(|range| Failure::Usage {
+    let Workload { name, size_means, default_size, sizes, .. } = workload;
+    size_in(text, sizes, format!("{name}'s size ({size_means}) is {default_size} by default"))
+}
+
+fn size_in(text: &str, sizes: &RangeInclusive<u32>, tip: String) -> Result<u32, Failure> {
+    number_in(text, sizes).map_err(|range| Failure::Usage {
         problem: format!("invalid value '{text}' for '--size <N>': {range}"),
-        tip: format!("{name}'s size ({size_means}) is {default_size} by default"),
+        tip,
     })
 }

@@ -11,6 +11,7 @@ pub(super) enum Reset {
     Repeat,
     DumpEvery,
     WarmedUp,
+    Program,
     #[cfg(unix)]
     Sigquit,
 }
@@ -22,6 +23,7 @@ impl Reset {
             Reset::Repeat => "repeat",
             Reset::DumpEvery => "dump-every",
             Reset::WarmedUp => "reset-after",
+            Reset::Program => "program",
             #[cfg(unix)]
             Reset::Sigquit => "SIGQUIT",
         }

@@ -6,6 +6,7 @@ mod exports;
 mod failures;
 mod files;
 mod running;
+mod scheme;
 #[cfg(unix)]
 mod signals;
 mod support;

@@ -22,7 +22,7 @@ fn list_has_a_line_on_each_workload_and_collector_and_marks_the_default() {
 fn help_is_a_success_and_a_missing_or_unknown_word_is_wrong_usage() {
     assert!(gclab("run --help").exits(0).stdout.contains("--dump-every <N>"));
     gclab("").exits(2).says("Usage:");
-    gclab("run").exits(2).says("<WORKLOAD>");
+    gclab("run").exits(2).says("<TARGET>");
     gclab("run splay --colector x").exits(2).says("'--collector'");
 }
 

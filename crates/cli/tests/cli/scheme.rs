@@ -1,0 +1,69 @@
+//! `gclab run FILE.scm`.
+
+use std::fs::{self, File};
+
+use crate::support::*;
+
+fn with_program(text: &str) -> Scratch {
+    let scratch = Scratch::new();
+    fs::write(scratch.path("p.scm"), text).unwrap();
+    scratch
+}
+
+#[test]
+fn a_program_that_reads_its_input_and_times_itself_prints_only_its_own_output() {
+    let scratch = with_program(
+        "(import (scheme base) (scheme read) (scheme write) (scheme time))
+         (let* ((start (current-jiffy)) (size (length (make-list (read) 0))))
+           (write (list size (<= 0 (/ (- (current-jiffy) start) (jiffies-per-second))))))",
+    );
+    fs::write(scratch.path("input"), "\u{feff}100000\r\n").unwrap();
+    for (options, times) in [("", 1), ("--threads 3 --repeat 2 --heap 8M --verify", 2)] {
+        let input = File::open(scratch.path("input")).unwrap();
+        let run = finish(scratch.command(&format!("run p.scm {options}")).stdin(input)).exits(0);
+        assert_eq!((run.stdout, run.stderr), ("(100000 #t)".repeat(times), String::new()));
+    }
+}
+
+#[test]
+fn a_program_gets_its_options_and_is_measured_from_its_own_reset() {
+    let scratch = with_program(
+        "(collect) (reset-performance-information) (collect) (collect)
+         (write (list (run-size 1) (run-seed) (command-line)))",
+    );
+    let run =
+        scratch.run("run p.scm --size 5 --seed 6 --stats --json j --events e -- a -b").exits(0);
+    assert_eq!(run.stdout, r#"(5 6 ("p.scm" "a" "-b"))"#);
+    assert!(run.stderr.contains("p.scm (size 5, seed 6) on") && run.stderr.contains("(program)"));
+    let line = &scratch.json("j")[0];
+    assert_eq!((&line["workload"], &line["collections"]), (&"p.scm".into(), &2.into()));
+    assert_eq!(scratch.events("e")[1]["cause"], "program");
+}
+
+#[test]
+fn a_failing_program_keeps_its_output_and_still_writes_its_figures() {
+    for (text, status, state, message) in [
+        ("(car 1)", 1, "failed", "error: car: expected a pair, but got 1\n  at p.scm:1:13\n"),
+        ("(make-list 1000000)", 1, "out_of_memory", "at p.scm:1:13"),
+        ("(exit 3)", 3, "failed", ""),
+    ] {
+        let scratch = with_program(&format!("(display 1) {text}"));
+        let run = scratch.run("run p.scm --heap 1M --json j").exits(status);
+        assert!(run.stdout == "1" && run.stderr.contains(message), "{}", run.stderr);
+        assert_eq!(scratch.json("j")[0]["status"], state);
+    }
+}
+
+#[test]
+fn a_missing_file_is_wrong_usage_and_bad_syntax_is_a_failure() {
+    let scratch = with_program("(display");
+    scratch.run("run other.scm").exits(2).says("there is no file called 'other.scm'");
+    scratch.run("run p.scm").exits(1).says("never closed");
+}
+
+#[test]
+fn a_closed_pipe_ends_a_program_quietly() {
+    let (scratch, (_, closed)) =
+        (with_program("(do () (#f) (display 'more))"), std::io::pipe().unwrap());
+    assert_eq!(finish(scratch.command("run p.scm").stdout(closed)).exits(0).stderr, "");
+}
