@@ -11,6 +11,7 @@ mod outcome;
 mod peers;
 mod process;
 mod scaling;
+mod scheme;
 mod steps;
 mod table;
 
@@ -27,6 +28,8 @@ enum Command {
     MinHeap(min_heap::Options),
     /// Time the collection of a near-empty heap, and the creation of a heap
     Latency(latency::Options),
+    /// Compare gclab's Scheme with Guile
+    Scheme(scheme::Options),
     #[command(hide = true)]
     Child(child::Options),
     #[command(hide = true)]
@@ -43,6 +46,7 @@ fn main() -> anyhow::Result<()> {
         Command::Scaling(options) => scaling::run(&options),
         Command::MinHeap(options) => min_heap::run(&options),
         Command::Latency(options) => latency::run(&options),
+        Command::Scheme(options) => scheme::run(&options),
         Command::Child(options) => child::run(&options),
         Command::Floor(options) => floor::run(&options),
     }
