@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use crossbeam::utils::Backoff;
 
+use crate::record::Event;
 use crate::{Access, Address, Header, Memory, Object, Slot, Span, Words};
 
 /// In place of the header while a worker copies the object: neither a header nor an address.
@@ -51,7 +52,17 @@ impl Memory {
     /// collector with several workers uses [`claim`](Memory::claim) instead.
     #[inline]
     pub fn forward(&self, address: Address, copy: Address) {
-        self.update(address, copy);
+        self.word(address).store(copy.offset(), Relaxed);
+        self.record(Event::Forward(address, copy));
+    }
+
+    /// What [`Claimed::copy_to`] does for a recorder, or with an object of an impossible size.
+    #[cold]
+    #[inline(never)]
+    fn copy_slowly(&self, object: Span, to: Address, header: Header) {
+        self.slide_slowly(object, to);
+        self.set_header(to, header);
+        self.record(Event::Forward(object.start, to));
     }
 
     /// Where the object at `address` has been copied to, if it has. No worker may be copying it.
@@ -107,7 +118,9 @@ impl Claimed<'_> {
     pub fn copy_to(self, to: Address, header: Header) -> Object {
         let Claimed { memory, object: Object { address, size, slots, .. } } = self;
         memory.set_header(to, header);
-        memory.slide(Span::between(address + Words(1), address + size), to + Words(1));
+        if !memory.try_slide(Span::between(address + Words(1), address + size), to + Words(1)) {
+            memory.copy_slowly(Span::new(address, size), to, header);
+        }
         memory.word(address).store(to.offset(), Release);
         std::mem::forget(self);
         let slots = Span::new(to + (slots.start - address), slots.len());

@@ -15,6 +15,7 @@
 //! | size the nursery or the heap | [`policy`] |
 //! | work beside the mutators | [`Duty`], [`Workers::spawn`] |
 //! | work in parallel | [`Workers`], [`Pause::share_out`] |
+//! | watch a collector at work | [`record`] |
 //!
 //! ```
 //! use gclab_heap::{BumpSpace, Memory, Request, Words};
@@ -37,6 +38,7 @@ mod memory;
 mod object;
 mod pause;
 pub mod policy;
+pub mod record;
 mod remembered;
 mod setup;
 mod slot;

@@ -55,7 +55,9 @@ impl<'a> LiveGraph<'a> {
         let mut waiting: FxHashMap<Address, Vec<Address>> = FxHashMap::default();
         while let Some(address) = work.pop() {
             let Some(info) = graph.reach(address) else { continue };
-            work.extend(memory.references(memory.object(address).slots).map(|(_, target)| target));
+            // Not `Memory::references`, which a recorder would take for a collector's scan.
+            let slots = memory.object(address).slots.addresses();
+            work.extend(slots.filter_map(|slot| memory.load(slot).reference()));
             if !waiting.is_empty() {
                 work.extend(waiting.remove(&address).unwrap_or_default());
             }

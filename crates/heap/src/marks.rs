@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::record::Event;
 use crate::{Access, Address, Memory, Object, Setup, SideTable, Span, Tally, Words};
 
 const BITS: usize = u64::BITS as usize;
@@ -12,6 +13,7 @@ const BITS: usize = u64::BITS as usize;
 #[derive(Debug)]
 pub struct MarkBitmap {
     cells: SideTable<AtomicU64>,
+    memory: Memory,
 }
 
 impl MarkBitmap {
@@ -20,7 +22,10 @@ impl MarkBitmap {
 
     /// A bitmap with nothing marked.
     pub fn new(setup: &mut Setup) -> io::Result<MarkBitmap> {
-        Ok(MarkBitmap { cells: setup.side_table(MarkBitmap::CELL)? })
+        Ok(MarkBitmap {
+            cells: setup.side_table(MarkBitmap::CELL)?,
+            memory: setup.memory().clone(),
+        })
     }
 
     /// The marks of the `index`th 64 words, the lowest address in the lowest bit.
@@ -38,7 +43,9 @@ impl MarkBitmap {
     /// One worker's means of marking.
     pub fn marker<'a>(&'a self, memory: &'a Memory) -> Marker<'a> {
         // Cell zero covers the words below the first object, so it is never marked.
-        Marker { memory, cells: &self.cells, index: 0, seen: 0, starts: 0, tally: Tally::default() }
+        let (cells, tally) = (&*self.cells, Tally::default());
+        let unrecorded = if memory.is_recorded() { &[] } else { cells };
+        Marker { memory, cells, unrecorded, index: 0, seen: 0, starts: 0, tally }
     }
 
     fn cells_over(&self, span: Span) -> &[AtomicU64] {
@@ -74,6 +81,7 @@ impl MarkBitmap {
                 (bits, false) => drop(cell.fetch_and(!bits, Relaxed)),
             }
         }
+        self.memory.record(Event::SetMarks(span, marked));
     }
 
     /// The marked words in `span`, widened to whole cells.
@@ -167,6 +175,8 @@ fn is_marked(cells: &[AtomicU64], address: Address) -> bool {
 pub struct Marker<'a> {
     memory: &'a Memory,
     cells: &'a [AtomicU64],
+    /// The same, or none if the heap has a recorder: so a bounds check also looks for that.
+    unrecorded: &'a [AtomicU64],
     /// The cell being gathered.
     index: usize,
     /// That cell as it was read, with this worker's marks added.
@@ -216,8 +226,11 @@ impl Marker<'_> {
     ) -> Option<Object> {
         let (index, bit) = (address.word_index() / BITS, address.word_index() % BITS);
         if index != self.index {
+            let Some(cell) = self.unrecorded.get(index) else {
+                return self.mark_for_recorder(address).then(read);
+            };
             self.write_back(access);
-            (self.index, self.seen) = (index, self.cells[index].load(Relaxed));
+            (self.index, self.seen) = (index, cell.load(Relaxed));
         }
         let first = 1u64 << bit;
         if self.seen & first != 0 {
@@ -234,6 +247,20 @@ impl Marker<'_> {
         }
         self.tally.count(object.size);
         Some(object)
+    }
+
+    /// Marks with nothing held back, and tells whether the object was unmarked.
+    #[cold]
+    #[inline(never)]
+    fn mark_for_recorder(&mut self, address: Address) -> bool {
+        let unrecorded = &self.cells[..=address.word_index() / BITS];
+        let mut direct = Marker { unrecorded, tally: Tally::default(), ..*self };
+        let is_new = direct.mark(address, Access::Shared).is_some();
+        self.tally += direct.finish(Access::Shared);
+        if is_new {
+            self.memory.record(Event::Mark(address));
+        }
+        is_new
     }
 
     #[inline(always)]

@@ -4,12 +4,13 @@
 use std::io;
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
 use crate::mapping::Mapping;
+use crate::record::{Event, Recorder};
 use crate::{Address, SideTable, Slot, Span, Words};
 
 /// How many words can be reached from any masked address without a further check.
@@ -31,6 +32,9 @@ pub struct Memory {
     /// The address, in the process, that is `mask` bytes after `base`.
     last_window: usize,
     end: Address,
+    /// The number of words in the mapping, or zero if there is a recorder: so one test serves a
+    /// copy as its bounds check and as its look for a recorder.
+    unrecorded_words: u32,
     poisons: bool,
     mappings: Arc<Mappings>,
 }
@@ -40,6 +44,7 @@ struct Mappings {
     words: Mapping,
     /// Each side table, the size of an entry, and the words that one covers.
     side_tables: Mutex<Vec<(Arc<Mapping>, usize, Words)>>,
+    recorder: OnceLock<Arc<dyn Recorder>>,
 }
 
 // SAFETY: `base` points into `mappings`, which is shared, and is only accessed atomically.
@@ -62,9 +67,48 @@ impl Memory {
         let masked = (end.offset() as usize).next_power_of_two();
         let words = Mapping::new(masked + WINDOW * 4)?;
         let (base, mask) = (words.start(), masked - 4);
-        let mappings = Arc::new(Mappings { words, side_tables: Mutex::default() });
+        let (side_tables, recorder) = Default::default();
+        let mappings = Arc::new(Mappings { words, side_tables, recorder });
+        let unrecorded_words = (mask / 4 + WINDOW) as u32;
         let last_window = base.addr().get() + mask;
-        Ok(Memory { base, mask: mask as u32, last_window, end, poisons, mappings })
+        Ok(Memory {
+            base,
+            mask: mask as u32,
+            last_window,
+            end,
+            unrecorded_words,
+            poisons,
+            mappings,
+        })
+    }
+
+    /// The same memory, which tells `recorder` what is done through this handle and its clones.
+    ///
+    /// # Panics
+    /// If it has a recorder already.
+    pub fn recorded_by(self, recorder: Arc<dyn Recorder>) -> Memory {
+        self.mappings.recorder.set(recorder).expect("a memory has one recorder");
+        Memory { unrecorded_words: 0, ..self }
+    }
+
+    /// Whether it has a recorder.
+    #[inline(always)]
+    pub fn is_recorded(&self) -> bool {
+        self.unrecorded_words == 0
+    }
+
+    /// Tells the recorder, if there is one. The primitives do this by themselves.
+    #[inline(always)]
+    pub fn record(&self, event: Event) {
+        if self.is_recorded() {
+            self.tell_recorder(event);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn tell_recorder(&self, event: Event) {
+        self.mappings.recorder.get().inspect(|recorder| recorder.record(self, event));
     }
 
     /// All the words that may hold objects.
@@ -151,22 +195,50 @@ impl Memory {
     /// Points a slot at its object's new address, without the write barrier.
     #[inline(always)]
     pub fn update(&self, slot: Address, target: Address) {
-        self.word(slot).store(target.offset(), Relaxed);
+        self.store(slot, Slot::to(target));
+    }
+
+    #[inline(always)]
+    pub(crate) fn store(&self, slot: Address, value: Slot) {
+        self.word(slot).store(value.0, Relaxed);
+        self.record(Event::Update(slot, value));
     }
 
     /// Copies words to `to`, lowest first, so the two places may overlap if `to` is the lower.
     #[inline]
     pub fn slide(&self, from: Span, to: Address) {
-        let (source, target) = (self.words(from.start, from.len()), self.words(to, from.len()));
-        for (source, target) in source.iter().zip(target) {
-            target.store(source.load(Relaxed), Relaxed);
+        if !self.try_slide(from, to) {
+            self.slide_slowly(from, to);
         }
     }
 
+    /// Does nothing, and says so, if there is a recorder or the words reach outside the mapping.
+    #[inline(always)]
+    pub(crate) fn try_slide(&self, from: Span, to: Address) -> bool {
+        let (source, target, len) = (from.start.word_index(), to.word_index(), from.len().count());
+        if source.max(target) + len > self.unrecorded_words as usize {
+            return false;
+        }
+        // SAFETY: just checked to be inside the mapping, which `self` keeps alive.
+        let words = |first| unsafe {
+            std::slice::from_raw_parts(self.base.cast().add(first).as_ptr(), len)
+        };
+        copy_words(words(source), words(target));
+        true
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn slide_slowly(&self, from: Span, to: Address) {
+        copy_words(self.words(from.start, from.len()), self.words(to, from.len()));
+        self.record(Event::Copy(from, to));
+    }
+
     /// Declares that `span` holds nothing live. Under verification it is poisoned, so that a
-    /// reference to it is caught; otherwise this does nothing.
+    /// reference to it is caught; otherwise only a recorder takes notice.
     #[inline]
     pub fn free(&self, span: Span) {
+        self.record(Event::Free(span));
         if self.poisons {
             for word in self.words(span.start, span.len()) {
                 word.store(Memory::POISON, Relaxed);
@@ -192,6 +264,13 @@ impl Memory {
     #[inline(always)]
     pub fn prefetch(&self, address: Address) {
         prefetch(self.base.as_ptr().wrapping_add(address.offset() as usize).cast());
+    }
+}
+
+#[inline(always)]
+fn copy_words(source: &[AtomicU32], target: &[AtomicU32]) {
+    for (source, target) in source.iter().zip(target) {
+        target.store(source.load(Relaxed), Relaxed);
     }
 }
 

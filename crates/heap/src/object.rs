@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::record::{Event, Work};
 use crate::{Address, Header, Memory, Span, Words};
 
 /// What an object's header and length say about it.
@@ -41,7 +42,13 @@ impl Memory {
     /// Each of `slots` that refers to an object, and that object.
     #[inline]
     pub fn references(&self, slots: Span) -> impl Iterator<Item = (Address, Address)> {
-        slots.addresses().filter_map(|slot| Some((slot, self.load(slot).reference()?)))
+        self.record(Event::Take(Work::Slots(slots)));
+        let mut rest = slots.addresses();
+        std::iter::from_fn(move || {
+            let next = rest.find_map(|slot| Some((slot, self.load(slot).reference()?)));
+            self.record(next.map_or(Event::Found(&[]), |(slot, _)| Event::Read(slot)));
+            next
+        })
     }
 
     /// The objects in `run`, which they fill with no gaps.

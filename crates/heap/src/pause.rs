@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use gclab_timing::{Phase, PhaseTimes, WorkerTimes};
 
+use crate::record::Event;
 use crate::{Access, Address, Kind, LogEntry, Memory, Slot, Tally, WeakTables, Worker, Workers};
 
 /// Tasks that take less than this in all are done before a helper could wake.
@@ -106,8 +107,13 @@ pub struct Pause<'a> {
 impl<'a> Pause<'a> {
     /// Each root that refers to an object, and that object.
     pub fn root_references(&self) -> impl Iterator<Item = (&'a RootSlot, Address)> + use<'a> {
-        let roots = self.roots.iter().flat_map(|range| range.slots);
-        roots.filter_map(|root| Some((root, root.get().reference()?)))
+        let Pause { memory, roots, .. } = *self;
+        let mut rest = roots.iter().flat_map(|range| range.slots);
+        std::iter::from_fn(move || {
+            // The caller may have updated the root before this one.
+            memory.record(Event::Roots(roots));
+            rest.find_map(|root| Some((root, root.get().reference()?)))
+        })
     }
 
     /// Runs `task` for each number below `tasks`, starting them in order, and gives the results in

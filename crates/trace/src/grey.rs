@@ -5,6 +5,10 @@
 //! else is a cache miss. So *near* edges go on a stack that is emptied first, and *far* edges wait
 //! on another, and pass through a short queue while their targets are prefetched.
 
+mod recorded;
+
+use std::sync::atomic::Ordering::Relaxed;
+
 use gclab_heap::{Access, Address, Memory, Span, Words};
 
 use crate::Visitor;
@@ -130,12 +134,16 @@ impl Grey {
 
     /// Scans slots at once, and adds the edges that `visitor` wants.
     pub(crate) fn scan(&mut self, memory: &Memory, visitor: &impl Visitor, slots: Span) {
+        let before = self.far.len;
         for slot in slots.addresses() {
             if let Some(target) = memory.load(slot).reference()
                 && visitor.wants(target)
             {
                 self.far.push(Edge { slot, target: target.offset() });
             }
+        }
+        if memory.is_recorded() {
+            recorded::scan(memory, slots, &self.far.room[before..self.far.len]);
         }
     }
 
@@ -162,6 +170,20 @@ impl Grey {
     ) -> usize {
         self.near.reserve(2 * ROOM_FOR_A_STEP);
         self.far.reserve(2 * ROOM_FOR_A_STEP);
+        if memory.is_recorded() {
+            return self
+                .follow_one_recorded(memory, |grey| grey.follow_as(memory, visitor, access, 1));
+        }
+        self.follow_as(memory, visitor, access, budget)
+    }
+
+    fn follow_as<V: Visitor>(
+        &mut self,
+        memory: &Memory,
+        visitor: &mut V,
+        access: Access,
+        budget: usize,
+    ) -> usize {
         // Two copies of the loop, so that neither tests the access.
         let left = match access {
             Access::Exclusive => self.follow::<V, false>(memory, visitor, budget),
@@ -210,7 +232,8 @@ impl Grey {
                 let target = Address::from_offset(edge.target);
                 let visit = visitor.visit(target, access);
                 if visit.address != target {
-                    memory.update(edge.slot, visit.address);
+                    // Not `update`, which would look for a recorder.
+                    memory.word(edge.slot).store(visit.address.offset(), Relaxed);
                     visitor.slot_updated(edge.slot, visit.address);
                 }
                 visit.slots

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use gclab_heap::record::Event;
 use gclab_heap::timing::{Counter, Phase, PhaseTree, WorkerTimes};
 use gclab_heap::{
     Address, Pause, RootKind, RootSlot, Scope, Slot, Span, Tally, WeakPhases, Worker,
@@ -229,6 +230,7 @@ impl<'a, V: Visitor> Tracer<'a, V> {
             for &(root, object) in batch {
                 let visit = visitor.visit(object, access);
                 root.set(Slot::to(visit.address));
+                pause.memory.record(Event::Roots(pause.roots));
                 grey.push_slots(visit.slots);
             }
             drain(pause, worker, member, grey, visitor);

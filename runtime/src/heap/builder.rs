@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock};
 
 use gclab_heap::policy::Appel;
+use gclab_heap::record::Recorder;
 use gclab_heap::verify::Verifier;
 use gclab_heap::{Collector, Feature, Memory, Setup, SetupError, WeakTables, Words, Workers};
 use parking_lot::Mutex;
@@ -40,6 +41,7 @@ pub struct HeapBuilder {
     workers: Option<usize>,
     verify: bool,
     stress: Option<u64>,
+    recorder: Option<Arc<dyn Recorder>>,
     options: Vec<(String, String)>,
     listeners: Vec<Listener>,
     stall_listeners: Vec<StallListener>,
@@ -94,6 +96,12 @@ impl HeapBuilder {
     /// collections, and shares even tiny ones between the workers.
     pub fn stress(self, interval: u64) -> Self {
         HeapBuilder { stress: Some(interval), ..self }
+    }
+
+    /// Tells `recorder` of each allocation, and of all that the collector does. That is far slower,
+    /// and meant for tiny heaps.
+    pub fn recorder(self, recorder: Arc<dyn Recorder>) -> Self {
+        HeapBuilder { recorder: Some(recorder), ..self }
     }
 
     /// Calls `listener` for each collection, in order, on the thread that collected. The pause is
@@ -212,6 +220,7 @@ impl HeapBuilder {
         };
         let (options, most) = (self.option_values(spec)?, Words::within(limit));
         let memory = Memory::reserve(most, self.verify).map_err(|source| failed(source.into()))?;
+        let memory = self.recorder.iter().cloned().fold(memory, Memory::recorded_by);
         let capacity = sizing::initial_capacity(most, fixed);
         let mut setup = Setup::new(memory, capacity).with_options(options);
         let nursery = match spec.supports(Feature::Generations) {

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use bumpalo::collections::CollectIn;
 use cpu_time::ThreadTime;
 use gclab_heap::policy::Feedback;
+use gclab_heap::record::{Event, Surroundings};
 use gclab_heap::{
     Demand, Harvest, Kind, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootKind,
     RootRange, RootSlot, Tally, Words,
@@ -39,6 +40,15 @@ pub(crate) struct Handover {
 }
 
 impl Handover {
+    /// Shows the recorder these roots, the shared ones and the log.
+    pub(crate) fn checkpoint(&self, heap: &Shared) {
+        let (core, shared) = (heap.core.lock(), heap.shared_slots.lock().copy_out());
+        let shared = RootRange { kind: RootKind::Shared, slots: &shared, settled: 0 };
+        let roots: Vec<_> = self.root_ranges().chain([shared]).collect();
+        let (log, collector) = (&[&core.log[..], &self.log].concat(), &*core.collector);
+        heap.memory.record(Event::Checkpoint(Surroundings { roots: &roots, log, collector }));
+    }
+
     pub(super) fn root_ranges(&self) -> impl Iterator<Item = RootRange<'_>> {
         let local = RootRange { kind: RootKind::Local, slots: &self.roots, settled: 0 };
         std::iter::once(local).chain(self.stacks.root_ranges())
@@ -235,6 +245,8 @@ impl<'a> Stop<'a> {
         times.record_serial(frame.time_to_safepoint, self.time_to_safepoint);
         times.record_serial(frame.prepare_tlabs, prologue - self.time_to_safepoint);
 
+        let surroundings = Surroundings { roots, log, collector: &**collector };
+        memory.record(Event::Begin { kind: frame.tree.kind(), surroundings });
         let outcome = collector.collect(&Pause {
             kind,
             memory,
@@ -246,6 +258,7 @@ impl<'a> Stop<'a> {
             times: &times,
         });
         log.clear();
+        memory.record(Event::End(outcome, Surroundings { roots, log, collector: &**collector }));
         shared_slots.lock().copy_in(&shared);
         if let (Some(verifier), Some(graph)) = (verifier, graph) {
             verification

@@ -3,7 +3,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use gclab_heap::{Address, Demand, Duty, Feature, Placement, Request, TypeInfo, Window, Words};
+use gclab_heap::record::Event;
+use gclab_heap::{
+    Address, Demand, Duty, Feature, Placement, Request, Span, TypeInfo, Window, Words,
+};
 
 use super::Mutator;
 use super::odometer::Fresh;
@@ -70,6 +73,7 @@ impl Mutator {
         }
         let Placement { address, watched } = self.find_room(size)?;
         self.memory().set_header(address, if watched { header.watched() } else { header });
+        self.memory().record(Event::Allocate(Span::new(address, size)));
         Ok(address)
     }
 

@@ -56,8 +56,9 @@ impl Local {
     }
 
     fn start_run(&self, buffers: &mut Buffers, run: Span) {
-        // Under stress every allocation is counted, so none may take the fast path.
-        self.odometer.move_to(&self.memory, run, self.heap.shared.stress.is_none());
+        // Stress counts every allocation and a recorder sees it, so none may take the fast path.
+        let fast = self.heap.shared.stress.is_none() && !self.memory.is_recorded();
+        self.odometer.move_to(&self.memory, run, fast);
         (buffers.run, buffers.misses) = (run, 0);
     }
 

@@ -149,6 +149,14 @@ impl Mutator {
         }
     }
 
+    /// Shows the heap's [recorder](crate::HeapBuilder::recorder) this mutator's roots and barrier
+    /// log, which it otherwise sees only in a pause.
+    pub fn checkpoint(&mut self) {
+        let own = self.hand_over();
+        own.checkpoint(&self.heap().shared);
+        self.take_back(own);
+    }
+
     /// Lets another thread's collection go ahead, if one is waiting. Allocation does this too, so
     /// it is only needed in a long computation that allocates nothing.
     #[inline]

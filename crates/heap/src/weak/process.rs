@@ -1,7 +1,5 @@
 //! A collection's work on the weak tables, once it has traced everything else.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use gclab_timing::{Counter, Phase, PhaseTree, Target};
 
 use super::ephemerons::Undecided;
@@ -141,7 +139,7 @@ impl Tables {
         scope: Scope,
         survivors: &mut dyn Survivors,
     ) -> usize {
-        let store = |word: Address, slot: Slot| memory.word(word).store(slot.0, Relaxed);
+        let store = |word: Address, slot: Slot| memory.store(word, slot);
         let ephemerons = self.ephemerons.within(scope).iter().map(|&(ephemeron, ())| ephemeron);
         let mut undecided = Undecided::new(memory, ephemerons);
         undecided.resolve(survivors);
