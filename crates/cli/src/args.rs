@@ -26,6 +26,8 @@ pub(crate) enum Command {
     Check(crate::check::CheckArgs),
     /// Compare collectors over heap sizes
     Compare(Box<crate::compare::CompareArgs>),
+    /// Write a page that steps through a collector's work on a tiny heap
+    Explain(crate::explain::ExplainArgs),
 }
 
 const AFTER_RUN_HELP: &str = "\

@@ -16,6 +16,7 @@ mod catalog;
 mod check;
 mod compare;
 mod console;
+mod explain;
 mod failure;
 mod list;
 mod output;
@@ -50,6 +51,7 @@ pub fn main(catalog: Catalog, args: impl IntoIterator<Item: Into<OsString> + Clo
     panics::silence();
     let result = panics::catch(|| match command {
         Command::Check(args) => check::run(&catalog, &args),
+        Command::Explain(args) => explain::run(&catalog, &args),
         Command::List => console::print(&list::text(&catalog)),
         Command::Run(args) => run::run(&catalog, &args),
         Command::Compare(args) => compare::compare(&catalog, &args),

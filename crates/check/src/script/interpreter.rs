@@ -87,6 +87,11 @@ impl Interpreter {
         self.mutator.heap()
     }
 
+    /// The mutator, for a tool to look at the heap with. The model knows of nothing that it changes.
+    pub fn mutator(&mut self) -> &mut gclab::Mutator {
+        &mut self.mutator
+    }
+
     /// How many times an object has been found at a new address.
     pub fn moves(&self) -> u64 {
         self.moves

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use gclab::CollectorSpec;
-use gclab_check::script::Script;
+use gclab_check::script::{ParseError, Script};
 use gclab_check::{CHECKS, Check, FaultKind, Kit, Report, Verdict, in_turn};
 use serde::Serialize;
 
@@ -28,7 +28,7 @@ pub(crate) fn run(catalog: &Catalog, args: &CheckArgs) -> Result<(), Failure> {
     let kits = kits(catalog, args)?;
     let checks = checks(&args.only)?;
     match &args.script {
-        Some(path) => replay(&kits, &read_script(path)?),
+        Some(path) => replay(&kits, &read_script(path, str::parse)?),
         None if args.child => child::answer(&kits[0], checks[0]),
         None => check_all(&kits, &checks, args),
     }
@@ -121,7 +121,10 @@ fn write_json(
     json.write_json_line(&line)
 }
 
-fn read_script(path: &Path) -> Result<Script, Failure> {
+pub(crate) fn read_script<T>(
+    path: &Path,
+    parse: impl FnOnce(&str) -> Result<T, ParseError>,
+) -> Result<T, Failure> {
     let wrong = |problem: String| Failure::Usage {
         problem: format!("the script '{}' {problem}", path.display()),
         tip: "a script is a text file with a step on each line, such as `new a`, `link a.left a`, \
@@ -136,7 +139,7 @@ fn read_script(path: &Path) -> Result<Script, Failure> {
         return Err(wrong("is larger than 1 MiB".to_owned()));
     }
     let text = String::from_utf8(bytes).map_err(|_| wrong("is not UTF-8 text".to_owned()))?;
-    text.parse().map_err(|error| wrong(format!("is wrong at {error}")))
+    parse(&text).map_err(|error| wrong(format!("is wrong at {error}")))
 }
 
 /// Runs in this process, so that a debugger and the collector's own printing work.

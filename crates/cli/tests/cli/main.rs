@@ -2,6 +2,8 @@
 
 mod check;
 mod compare;
+mod course;
+mod explain;
 mod exports;
 mod failures;
 mod files;
