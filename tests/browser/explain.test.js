@@ -87,3 +87,14 @@ test("a user's text stays text", async () => {
     assert.deepEqual([await page.innerText("h1"), await page.innerText("#program li")], ["a&b.txt", line]);
   });
 });
+
+test("a Scheme program is drawn without the language's own objects", async () => {
+  writeFileSync(scratch("p.scm"), "(define p (list 'a (vector 1))) (collect) (display p)");
+  gclab("explain p.scm -o e.html");
+  await withPage("e.html", async (page) => {
+    await page.keyboard.press("End");
+    assert.deepEqual(await page.locator(".graph .name").allTextContents(), ["vector1", "pair2", "pair3"]);
+    await object(page, "vector1").click();
+    assert.equal(await page.innerText(".story"), "vector1 is alive: global → pair3.cdr → pair2.car → vector1.");
+  });
+});

@@ -16,7 +16,7 @@ const MAX_LANES: usize = 4;
 #[derive(Debug, clap::Args)]
 #[command(after_help = scenario_list())]
 pub(crate) struct ExplainArgs {
-    /// A scenario from the list below, or a file with a script
+    /// A scenario from the list below, a file with a script, or a Scheme program whose name ends in .scm
     #[arg(value_name = "SCENARIO|FILE", default_value = SCENARIOS[0].name)]
     program: PathBuf,
 
@@ -85,6 +85,10 @@ fn program(path: &Path) -> Result<(Program, &'static [&'static str]), Failure> {
         let tip = format!("the scenarios are {}", names.join(", "));
         return Err(Failure::Usage { problem: unknown.to_string(), tip });
     }
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scm")) {
+        let text = check::read_script(path, |text| Ok(text.to_owned()))?;
+        return Ok((Program::scheme(path, &text).map_err(|error| failure(error.into()))?, &[]));
+    }
     let title = path.file_name().map_or(name.clone(), |name| name.to_string_lossy());
     Ok((check::read_script(path, |text| Program::script(&title, text))?, &[]))
 }
@@ -106,6 +110,8 @@ fn variant(catalog: &Catalog, text: &str) -> Result<Variant, Failure> {
 fn failure(error: Error) -> Failure {
     let tip = match error {
         Error::Build(error) => return error.into(),
+        Error::Scheme(error) => return Failure::Program(error.to_string()),
+        Error::NeverCollects => "call (collect) or (collect-young) where the heap is of interest",
         _ => "cut it down to a dozen objects and a few collections",
     };
     Failure::Check { problem: error.to_string(), tip: tip.to_owned() }

@@ -25,6 +25,7 @@ mod program;
 mod reachability;
 mod recording;
 mod scenarios;
+mod scheme;
 mod snapshot;
 mod words;
 

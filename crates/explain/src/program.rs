@@ -1,6 +1,8 @@
 //! What is recorded: a program, on a collector.
 
 use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
 
 use gclab::{CollectorSpec, Heap, HeapBuilder};
 use gclab_check::script::{ParseError, Script};
@@ -16,12 +18,30 @@ pub struct Program {
 #[derive(Clone, Debug)]
 pub(crate) enum Code {
     Script(Script),
+    Scheme(Arc<gclab_scheme::Program>),
 }
 
 impl Program {
     /// Reads a [script](gclab_check::script).
     pub fn script(title: &str, text: &str) -> Result<Program, ParseError> {
         Ok(Program::new(title, text, Code::Script(text.parse()?)))
+    }
+
+    /// Compiles a Scheme program, which is called `path` in messages.
+    ///
+    /// ```
+    /// use gclab_explain::{Program, Recording};
+    ///
+    /// let program = Program::scheme("pair.scm", "(define p (cons 1 2)) (collect) (display p)")?;
+    /// let recording = Recording::new(&program, &gclab::collectors::MARK_SWEEP.into())?;
+    /// assert_eq!(recording.frames()[1].objects[0].summary, "car=1 cdr=2");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn scheme(path: impl AsRef<Path>, text: &str) -> Result<Program, gclab_scheme::Error> {
+        let path = path.as_ref();
+        let compiled = gclab_scheme::Program::compile(gclab_scheme::Source::new(path, text))?;
+        let title = path.file_name().unwrap_or_default().to_string_lossy();
+        Ok(Program::new(&title, text, Code::Scheme(Arc::new(compiled))))
     }
 
     fn new(title: &str, text: &str, code: Code) -> Program {

@@ -1,5 +1,6 @@
 //! Running a program on a recorded heap.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{panic, thread};
@@ -12,9 +13,9 @@ use gclab_heap::record::{Event, Recorder};
 use parking_lot::Mutex;
 use thiserror::Error;
 
-use crate::narrator::{Halt, Narrator};
+use crate::narrator::{Halt, Naming, Narrator};
 use crate::program::Code;
-use crate::{Frame, Program, Variant};
+use crate::{Frame, Program, Variant, scheme};
 
 /// How long a program may run.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -31,6 +32,12 @@ pub enum Error {
     /// The program has more of something than a page can show.
     #[error("the program is too large to draw: it has {0}")]
     TooLarge(String),
+    /// A Scheme program has an error.
+    #[error(transparent)]
+    Scheme(#[from] gclab_scheme::Error),
+    /// A Scheme program is drawn at its collections, and had none.
+    #[error("the program never collects, so there is nothing to draw")]
+    NeverCollects,
 }
 
 /// All that one collector did for a program, step by step.
@@ -59,6 +66,7 @@ impl Recording {
         let run = move || {
             sender.send(match code {
                 Code::Script(script) => runner.run_script(&script).map(drop),
+                Code::Scheme(program) => runner.run_scheme(&program),
             })
         };
         let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
@@ -163,6 +171,24 @@ impl Session {
             }
         }
         Ok(())
+    }
+
+    fn run_scheme(&self, program: &gclab_scheme::Program) -> Result<(), Error> {
+        let heap = self.builder().fixed_size(Settings::DEFAULT.heap).workers(1).verify(true);
+        let m = &mut heap.build()?.attach().expect("the heap is new");
+        m.checkpoint();
+        self.0.narrator.lock().naming = Naming::ByType(scheme::word_for);
+        self.0.narrator.lock().start();
+        match panic::catch_unwind(AssertUnwindSafe(|| scheme::run(program, m))) {
+            Ok(result) => result?,
+            Err(payload) => {
+                let text = payload.downcast_ref::<String>().map(String::as_str);
+                let text = text.or(payload.downcast_ref().copied()).unwrap_or("a panic");
+                *self.0.fault.lock() = Some(text.replace("\n ", ";"));
+                return Ok(());
+            }
+        }
+        if self.0.narrator.lock().collections == 0 { Err(Error::NeverCollects) } else { Ok(()) }
     }
 
     /// Ends a run that did not end by itself: it was halted, or panicked, or is still going.

@@ -31,6 +31,6 @@ pub(crate) fn root_tag(kind: RootKind) -> String {
     match kind {
         RootKind::Local => "root".to_owned(),
         RootKind::ValueStack => "stack".to_owned(),
-        _ => kind.name().trim_end_matches(" Roots").to_lowercase(),
+        _ => kind.name().split(' ').next().unwrap_or_default().to_lowercase(),
     }
 }

@@ -65,6 +65,8 @@ pub struct Surroundings<'a> {
 pub enum Event<'a> {
     /// A mutator has made an object here, and so far written only its header.
     Allocate(Span),
+    /// The same while an interpreter is loading, so the object is the language's and not a program's.
+    Load(Span),
     /// A mutator shows its roots and its log. Its stores are not events: they are in memory now.
     Checkpoint(Surroundings<'a>),
     /// A collection begins.

@@ -73,7 +73,8 @@ impl Mutator {
         }
         let Placement { address, watched } = self.find_room(size)?;
         self.memory().set_header(address, if watched { header.watched() } else { header });
-        self.memory().record(Event::Allocate(Span::new(address, size)));
+        let event = if self.local().spared_stress.get() { Event::Load } else { Event::Allocate };
+        self.memory().record(event(Span::new(address, size)));
         Ok(address)
     }
 

@@ -67,7 +67,8 @@ impl Narrator {
     pub(crate) fn see(&mut self, memory: &Memory, event: Event) {
         self.heap = memory.span();
         match event {
-            Event::Allocate(span) => self.allocate(memory, span),
+            Event::Allocate(span) => self.allocate(memory, span, true),
+            Event::Load(span) => self.allocate(memory, span, false),
             Event::Checkpoint(surroundings) => self.catch_up(memory, surroundings),
             Event::Begin { kind, surroundings } => self.begin(memory, kind, surroundings),
             Event::End(outcome, surroundings) => self.end(memory, outcome, surroundings),

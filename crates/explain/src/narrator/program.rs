@@ -21,14 +21,16 @@ pub(crate) enum Naming {
 }
 
 impl Narrator {
-    pub(super) fn allocate(&mut self, memory: &Memory, span: Span) {
+    pub(super) fn allocate(&mut self, memory: &Memory, span: Span, is_programs: bool) {
         let info = TypeInfo::of(memory.header(span.start)).expect("its header has been written");
         let name = match std::mem::take(&mut self.naming) {
             Naming::Nothing => None,
             Naming::Next(name) => Some(name),
             Naming::ByType(word) => {
                 self.naming = Naming::ByType(word);
-                word(info.name()).map(|word| format!("{word}{}", self.model.drawn.len() + 1))
+                word(info.name())
+                    .filter(|_| is_programs)
+                    .map(|word| format!("{word}{}", self.model.drawn.len() + 1))
             }
         };
         let overwritten = self.release(span, "a new object took its memory");

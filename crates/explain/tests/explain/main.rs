@@ -10,4 +10,5 @@ mod reference_counting;
 mod faults;
 mod replay;
 mod scenarios;
+mod scheme;
 mod support;
