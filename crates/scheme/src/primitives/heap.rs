@@ -42,7 +42,7 @@ pub(super) static ALL: &[Primitive] = &[
     }),
     general("make-ephemeron", 2..=2, make_ephemeron),
     query("ephemeron?", 1..=1, |a| a.is::<Ephemeron>()),
-    query("ephemeron-broken?", 1..=1, |a| a.truth(entry(a)?.key().is_none())),
+    query("ephemeron-broken?", 1..=1, |a| a.truth(entry(a)?.is_cleared())),
     query("ephemeron-key", 1..=1, |a| entry(a)?.key().map_or(a.truth(false), Ok)),
     query("ephemeron-value", 1..=1, |a| entry(a)?.value().map_or(a.truth(false), Ok)),
 ];
