@@ -1,6 +1,6 @@
 //! Running a contender in a fresh process, with a time limit.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -20,7 +20,7 @@ pub fn this_program(subcommand: &str) -> Result<Command> {
 
 pub fn run(command: Command, limit: Duration) -> Result<Output> {
     let context = format!("cannot run {command:?}");
-    gclab_compare::process::run(command, limit, || false).context(context)
+    gclab_compare::process::run(command, Stdio::null(), limit, || false).context(context)
 }
 
 impl Outcome {

@@ -21,15 +21,16 @@ pub struct Output {
     pub stderr: String,
 }
 
-/// Runs `command` with no input, until it ends, `limit` has passed or it is `cancelled`.
+/// Runs `command` on `input`, until it ends, `limit` has passed or it is `cancelled`.
 pub fn run(
     mut command: Command,
+    input: Stdio,
     limit: Duration,
     cancelled: impl Fn() -> bool,
 ) -> io::Result<Output> {
     // Files, since a pipe needs a reader, which would compete for the cores.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let (mut child, start) = (command.spawn()?, Instant::now());
     let mut status = None;
     while status.is_none() && start.elapsed() < limit && !cancelled() {

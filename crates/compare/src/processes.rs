@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 use std::{fs, io};
 
@@ -20,6 +20,8 @@ const USAGE: i32 = 2;
 pub struct Processes<F> {
     /// `gclab`, or any program with its command line.
     pub program: PathBuf,
+    /// The file that each run has as its standard input, if any.
+    pub input: Option<PathBuf>,
     /// Whether to stop. It is asked several times a second.
     pub is_interrupted: F,
 }
@@ -40,7 +42,9 @@ impl<F: Fn() -> bool> Processes<F> {
         let [json, events] = ["run.json", "events.csv"].map(|name| directory.path().join(name));
         let mut command = command(&self.program, run);
         command.arg("--json").arg(&json).arg("--events").arg(&events);
-        let output = process::run(command, run.time_limit, &self.is_interrupted)?;
+        let input = self.input.as_ref().map(fs::File::open).transpose()?;
+        let input = input.map_or(Stdio::null(), Stdio::from);
+        let output = process::run(command, input, run.time_limit, &self.is_interrupted)?;
         let Some(status) = output.status else { return Ok(Err(Mark::TimedOut)) };
         if !status.success() {
             // A process that crashed may have written nothing.

@@ -36,6 +36,10 @@ pub(crate) struct CompareArgs {
     #[arg(value_parser = |text: &str| number_in(text, &(1..=256usize)))]
     pub(super) threads: Option<usize>,
 
+    /// What a Scheme program reads as its standard input, in every run
+    #[arg(long, value_name = "FILE", help_heading = "Workloads")]
+    pub(super) input: Option<PathBuf>,
+
     /// Collectors, each like immix or LABEL=immix:nursery=4M:workers=2 [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Collectors")]
     pub(super) collector: Vec<Variant>,

@@ -19,6 +19,12 @@ use crate::output::{self, Output};
 
 pub(crate) fn compare(catalog: &Catalog, args: &CompareArgs) -> Result<(), Failure> {
     let experiment = plan::experiment(catalog, args)?;
+    if let Some(path) = args.input.as_ref().filter(|path| !path.is_file()) {
+        return Err(Failure::Usage {
+            problem: format!("--input '{}' is not a file", path.display()),
+            tip: "every run reads it afresh, so save the input in a regular file".to_owned(),
+        });
+    }
     let program = env::current_exe().map_err(cannot("find this program"))?;
     let signal = Arc::new(AtomicUsize::new(0));
     for number in [SIGINT, SIGTERM] {
@@ -32,7 +38,11 @@ pub(crate) fn compare(catalog: &Catalog, args: &CompareArgs) -> Result<(), Failu
         ("--svg", args.svg.as_deref()),
     ])?;
 
-    let mut processes = Processes { program, is_interrupted: || signal.load(Relaxed) != 0 };
+    let mut processes = Processes {
+        program,
+        input: args.input.clone(),
+        is_interrupted: || signal.load(Relaxed) != 0,
+    };
     // It is drawn only between runs, since a thread of its own would compete with them.
     let style = ProgressStyle::with_template("{prefix} {bar:24} {pos}/{len} {elapsed} {wide_msg}");
     let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));

@@ -67,3 +67,13 @@ fn a_closed_pipe_ends_a_program_quietly() {
         (with_program("(do () (#f) (display 'more))"), std::io::pipe().unwrap());
     assert_eq!(finish(scratch.command("run p.scm").stdout(closed)).exits(0).stderr, "");
 }
+
+#[test]
+fn compare_gives_every_run_its_input() {
+    let scratch = with_program("(make-list (read) 0)");
+    fs::write(scratch.path("input"), "1000").unwrap();
+    let compare = "compare p.scm --collector immix --heap 2M --repeat 2";
+    scratch.run(&format!("{compare} --input input")).exits(0);
+    scratch.run(compare).exits(1);
+    scratch.run(&format!("{compare} --input absent")).exits(2).says("'absent' is not a file");
+}

@@ -25,8 +25,8 @@ fn a_file_is_run_with_no_size_or_seed_and_needs_no_checksum() {
     let mut experiment = experiment("mine", "2M");
     experiment.targets[0].name = "queens.scm".into();
 
-    let comparison =
-        experiment.run(&mut Processes { program, is_interrupted: || false }, &mut |_| ());
+    let comparison = experiment
+        .run(&mut Processes { program, input: None, is_interrupted: || false }, &mut |_| ());
     let arguments = fs::read_to_string(directory.path().join("gclab.arguments")).unwrap();
     assert_eq!(arguments, "run queens.scm --collector mine --heap=2097152 --json\n");
     let summary = comparison.studies[0].summaries().remove(0).1.unwrap();
