@@ -23,6 +23,10 @@ use self::results::{Results, Row};
 use crate::options::{self, Collectors, Repetition, Work};
 use crate::outcome::Outcome;
 
+/// A conservative collector runs out of memory by chance, and a mean without that workload could
+/// flatter gclab.
+const PEER_RETRIES: usize = 3;
+
 #[derive(Args)]
 pub struct Options {
     #[command(flatten)]
@@ -111,9 +115,19 @@ fn measure(options: &Options, contenders: &[Contender], round: u32, row: &mut Ro
             continue;
         }
         let label = format!("{} on {}", row.job.workload, contender.identity.name);
-        let outcome = contender.run(&row.job, repeats, options.work.time_limit(), options.steps);
-        let outcome = outcome.context(label.clone())?;
-        eprintln!("[{}/{rounds}] {label}: {outcome}", round + 1);
+        let run = || -> Result<Outcome> {
+            let outcome =
+                contender.run(&row.job, repeats, options.work.time_limit(), options.steps);
+            let outcome = outcome.context(label.clone())?;
+            eprintln!("[{}/{rounds}] {label}: {outcome}", round + 1);
+            Ok(outcome)
+        };
+        let mut outcome = run()?;
+        for _ in 0..PEER_RETRIES {
+            if contender.identity.peer.is_some() && matches!(outcome, Outcome::OutOfMemory) {
+                outcome = run()?;
+            }
+        }
         outcome.check(&mut row.checksum).context(label)?;
         row.outcomes[column].push(outcome);
     }

@@ -56,11 +56,12 @@ pub fn print(results: &Results) {
 fn mean(results: &Results, title: &str, metric: Metric, peer: Peer, least: f64) -> Target {
     let all = gclab_workloads::ALL.iter().filter(|workload| !is_held_out(workload.name)).count();
     let column = results.column(peer);
-    // A workload that gclab fails must not help it by dropping out of the mean.
+    // No workload may help gclab by dropping out of the mean.
     let finished = results.tuned().all(|row| row.failure(BASE).is_none());
     let met = |column| {
         if finished {
-            results.mean(column, metric).map(|mean| mean.ratio >= least)
+            let whole = results.mean(column, metric).filter(|mean| mean.of == all);
+            whole.map(|mean| mean.ratio >= least)
         } else {
             Some(false)
         }
@@ -139,8 +140,17 @@ mod tests {
             ("requests", [1.0, 0.0, 1.0]),
             ("versioned-map", [99.0, 1.0, 1.0]),
         ]);
-        assert_eq!(wall(&results, Peer::G1), ("4.00x (2 of 8)".into(), Some(true)));
+        assert_eq!(wall(&results, Peer::G1), ("4.00x (2 of 8)".into(), None));
         assert_eq!(wall(&results, Peer::Boehm), (BLANK.into(), None));
+    }
+
+    #[test]
+    fn a_mean_of_every_workload_has_a_verdict() {
+        for (peer, met) in [(3.0, true), (2.0, false)] {
+            let rows: Vec<_> =
+                gclab_workloads::ALL.iter().map(|it| (it.name, [1.0, peer, 1.0])).collect();
+            assert_eq!(wall(&results(&rows), Peer::G1).1, Some(met));
+        }
     }
 
     #[test]
