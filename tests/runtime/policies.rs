@@ -112,3 +112,12 @@ fn what_a_collector_does_not_declare_is_refused_by_name() {
     );
     assert_eq!((collected, heap.snapshot().collections), (Ok(()), 1));
 }
+
+#[test]
+fn parallel_young_leaves_room_to_promote_an_eden_that_all_survives() {
+    let m = &mut attach(fixed(gclab::collectors::PARALLEL_YOUNG, 11));
+    let _tree = tree(m, 18);
+    let snapshot = m.heap().snapshot();
+    assert!(snapshot.kind("Young").is_some_and(|young| young.pauses.count >= 2), "{snapshot}");
+    assert_eq!(collections_caused_by(&snapshot, "Evacuation Failure"), 0);
+}

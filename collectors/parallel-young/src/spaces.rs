@@ -17,6 +17,8 @@ const SURVIVOR_DIVISOR: u32 = 16;
 const FULL_DIVISOR: u32 = 4;
 /// The least room to promote, as a share of eden.
 const MIN_PROMOTION_RATE: f64 = 0.125;
+/// The most: all of eden may survive, and the copy buffers waste some more.
+const MAX_PROMOTION_RATE: f64 = 1.125;
 /// How much more than the last collection promoted to leave room for.
 const PROMOTION_MARGIN: f64 = 1.5;
 /// How much of a high promotion rate is still expected one collection later.
@@ -46,7 +48,7 @@ impl Spaces {
             eden,
             from_space,
             to_space,
-            promotion_rate: 1.0,
+            promotion_rate: MAX_PROMOTION_RATE,
             least_free: Words::ZERO,
         };
         spaces.redraw_all();
@@ -119,7 +121,7 @@ impl Spaces {
         let rate = f64::from(promoted.0) / f64::from(self.eden.used().len().0.max(1));
         let remembered = self.promotion_rate * PROMOTION_MEMORY;
         self.promotion_rate =
-            (rate * PROMOTION_MARGIN).max(remembered).clamp(MIN_PROMOTION_RATE, 1.0);
+            (rate * PROMOTION_MARGIN).max(remembered).clamp(MIN_PROMOTION_RATE, MAX_PROMOTION_RATE);
         self.eden.clear(&self.memory);
         self.from_space.clear(&self.memory);
         mem::swap(&mut self.from_space, &mut self.to_space);
@@ -129,7 +131,7 @@ impl Spaces {
     }
 
     pub(crate) fn after_failed_evacuation(&mut self) {
-        self.promotion_rate = 1.0;
+        self.promotion_rate = MAX_PROMOTION_RATE;
     }
 
     /// Makes all that lies below `end` the old space, and frees the rest.
