@@ -77,6 +77,17 @@ fn the_pacer_needs_no_full_collection_and_its_stalls_count_as_pauses() {
 }
 
 #[test]
+fn objects_follow_each_other_across_refills() {
+    let m = &mut attach(fixed(CONCURRENT, 16).workers(1));
+    let _kept: Vec<_> = (0..500).map(|_| Bytes::new(m, 1000, 0).unwrap().root()).collect();
+    let gaps = m.inspect(|graph| {
+        let spans: Vec<_> = graph.objects().map(|(object, _)| object.span()).collect();
+        spans.array_windows().filter(|[first, next]| first.end != next.start).count()
+    });
+    assert_eq!(gaps, 0);
+}
+
+#[test]
 fn a_workers_marking_shows_in_the_log_and_the_dump() {
     let (mut m, logs) = observe(fixed(CONCURRENT, 16), |collection| {
         let work = collection.concurrent.as_ref()?;

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use crate::cycle::Cycle;
 
 /// The entries in a full SATB buffer. A Remark goes through at most this many for each mutator.
-const BUFFER: usize = 512;
+const BUFFER: usize = 128;
 
 /// Logs each object that a mutator may be hiding from the trace. A mutator shades its own buffer
 /// when that is full, and the Remark pause shades the rest.

@@ -1,17 +1,14 @@
 //! Between two cycles: clearing the bitmap for the next, and giving memory back after a shrink.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::thread;
 
 use gclab_heap::{Address, Duty, Holes, MarkBitmap, Memory, Span, Words};
 
+use crate::chore::Chore;
 use crate::phases::Phases;
 
-/// The part of the heap that is cleaned up at a time: 16 MiB, whose marks take 512 KiB.
-const CHUNK: Words = Words(4 << 20);
-/// The part of a chunk that is given back if it holds no object: a huge page.
+/// What is given back at a time, if it holds no object: a huge page.
 const PAGE: Words = Words(512 << 10);
 
 pub(crate) struct Cleanup {
@@ -20,9 +17,7 @@ pub(crate) struct Cleanup {
     live: Arc<MarkBitmap>,
     /// The end of the space that mutators allocate in.
     end: Address,
-    chunks: Vec<Span>,
-    started: AtomicUsize,
-    finished: AtomicUsize,
+    chore: Chore,
     phases: Arc<Phases>,
 }
 
@@ -39,15 +34,13 @@ impl Cleanup {
             stale: Arc::clone(stale),
             live: Arc::clone(live),
             end: holes.space().end,
-            chunks: holes.used().chunks(CHUNK).collect(),
-            started: AtomicUsize::new(0),
-            finished: AtomicUsize::new(0),
+            chore: Chore::new(holes.used()),
             phases: Arc::clone(phases),
         }
     }
 
     pub(crate) fn is_finished(&self) -> bool {
-        self.finished.load(Acquire) == self.chunks.len()
+        self.chore.is_finished()
     }
 
     /// Cleans up one chunk outside a pause, unless all have been started.
@@ -59,9 +52,7 @@ impl Cleanup {
     pub(crate) fn assistance(self: &Arc<Cleanup>) -> Duty {
         let cleanup = Arc::clone(self);
         Duty::Assist(Box::new(move || {
-            if !cleanup.help() {
-                thread::yield_now();
-            }
+            cleanup.help();
         }))
     }
 
@@ -75,22 +66,21 @@ impl Cleanup {
 
     /// Must come before the space grows, since mutators may then be given what lay above its end.
     pub(crate) fn finish_giving_back(&self) {
-        if self.chunks.last().is_some_and(|last| last.end > self.end) {
+        if self.chore.span().end > self.end {
             self.finish();
         }
     }
 
     fn clean_next(&self) -> bool {
-        let Some(&chunk) = self.chunks.get(self.started.fetch_add(1, Relaxed)) else {
-            return false;
-        };
-        self.stale.clear(chunk);
-        for page in Span::between(chunk.start.max(self.end), chunk.end).chunks(PAGE) {
-            if self.live.next_marked(page) == page.end {
+        self.chore.do_next(|chunk| {
+            self.stale.clear(chunk);
+            let (page, _) = Span { start: chunk.start, ..self.chore.span() }.split(PAGE);
+            if page.start >= self.end
+                && page.start.word_index().is_multiple_of(PAGE.count())
+                && self.live.next_marked(page) == page.end
+            {
                 self.memory.decommit(page);
             }
-        }
-        self.finished.fetch_add(1, Release);
-        true
+        })
     }
 }

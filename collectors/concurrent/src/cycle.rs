@@ -3,25 +3,29 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicU32, AtomicU64, fence};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{hint, iter, thread};
 
 use gclab_heap::timing::PhaseTimes;
 use gclab_heap::{
-    Access, Address, Duty, LogEntry, MarkBitmap, Marker, Memory, Pause, Scope, Tally, WeakPhases,
-    Words, Workers,
+    Access, Address, Duty, FullBlocks, LogEntry, MarkBitmap, Marker, Memory, Pause, Scope, Span,
+    Tally, WeakPhases, Words, Workers,
 };
 use gclab_trace::{Backlog, Share, Visit, Visitor};
 use parking_lot::Mutex;
 
+use crate::chore::Chore;
 use crate::phases::{Phases, RemarkPhases, StartPhases};
 
 /// The references that a worker follows before it reports its progress and looks for idle ones.
 const STINT: usize = 4096;
-/// The references that a mutator follows each time that it helps.
-const ASSIST: usize = 8192;
-/// How long it waits instead, when all the work is in other hands, as it is on a list.
-const WAIT: Duration = Duration::from_micros(100);
+/// How long a mutator waits for each reference that it owes, when all the work is in other hands, as
+/// it is on a list.
+const WAIT: Duration = Duration::from_nanos(12);
+/// The references that are as much work as surveying a chunk.
+const EDGES_IN_A_SURVEY: usize = 128;
+/// After this long it offers its core, which the worker may be waiting for.
+const SPIN: Duration = Duration::from_micros(20);
 
 /// How many levels of ephemerons are traced like any other references. Deeper ones wait for weak
 /// processing, which is linear on a chain but is all in the pause.
@@ -31,6 +35,9 @@ pub(crate) struct Cycle {
     memory: Memory,
     marks: Arc<MarkBitmap>,
     backlog: Backlog,
+    /// Once nothing is grey, this finds the `full_blocks`, so that no refill has to sweep far.
+    survey: Chore,
+    pub(crate) full_blocks: Arc<FullBlocks>,
     /// All the objects in the heap when the cycle began.
     occupied: Tally,
     marked_objects: AtomicU32,
@@ -46,12 +53,19 @@ pub(crate) struct Cycle {
 
 impl Cycle {
     /// `marks` is clear.
-    pub(crate) fn new(pause: &Pause, marks: &Arc<MarkBitmap>, phases: &Arc<Phases>) -> Cycle {
+    pub(crate) fn new(
+        pause: &Pause,
+        space: Span,
+        marks: &Arc<MarkBitmap>,
+        phases: &Arc<Phases>,
+    ) -> Cycle {
         let tree = Arc::clone(&phases.concurrent.tree);
         Cycle {
             memory: pause.memory.clone(),
             marks: Arc::clone(marks),
             backlog: Backlog::default(),
+            survey: Chore::new(space),
+            full_blocks: Arc::default(),
             occupied: pause.occupied,
             marked_objects: AtomicU32::new(0),
             marked_words: AtomicU32::new(0),
@@ -75,8 +89,9 @@ impl Cycle {
         self.marked() + Tally { objects: now.objects - then.objects, words: now.words - then.words }
     }
 
+    /// Whether all that can be done beside the mutators is.
     pub(crate) fn is_finished(&self) -> bool {
-        self.backlog.is_finished()
+        self.backlog.is_finished() && self.survey.is_finished()
     }
 
     pub(crate) fn shade_roots(&self, pause: &Pause, phases: &StartPhases) {
@@ -95,12 +110,15 @@ impl Cycle {
         for worker in 1..=workers.count() / 2 {
             let cycle = Arc::clone(self);
             workers.spawn(move || {
-                while let Some(mut share) = cycle.backlog.take() {
+                let mark_all = |mut share: Share| {
                     while share.has_work() {
                         cycle.mark_as(worker, &mut share, STINT);
                         share.split_if_wanted();
                     }
-                }
+                };
+                iter::from_fn(|| cycle.backlog.take_until_finished()).for_each(mark_all);
+                while !cycle.backlog.is_closed() && cycle.survey_next() {}
+                iter::from_fn(|| cycle.backlog.take()).for_each(mark_all);
             });
         }
     }
@@ -111,20 +129,24 @@ impl Cycle {
         self.phases.filtering.time(|| self.shade(buffer.iter().map(|entry| entry.object)));
     }
 
-    /// What a mutator does when it has outrun the marking.
-    pub(crate) fn assistance(self: &Arc<Cycle>) -> Duty {
+    /// What a mutator does when it has outrun the marking: follows `edges` references.
+    pub(crate) fn assistance(self: &Arc<Cycle>, edges: usize) -> Duty {
         let cycle = Arc::clone(self);
         Duty::Assist(Box::new(move || {
-            let (start, mut left) = (Instant::now(), ASSIST);
+            let (start, mut left) = (Instant::now(), edges);
             while left > 0 && !cycle.is_finished() {
                 if let Some(_turn) = cycle.helping.try_lock()
                     && let Some(mut share) = cycle.backlog.try_take()
                 {
                     left -= cycle.mark_as(0, &mut share, left);
-                } else if start.elapsed() < WAIT {
-                    thread::yield_now();
+                } else if cycle.backlog.is_finished() && cycle.survey_next() {
+                    left = left.saturating_sub(EDGES_IN_A_SURVEY);
                 } else {
-                    break;
+                    match start.elapsed() {
+                        waited if waited >= WAIT * edges as u32 => break,
+                        waited if waited >= SPIN => thread::yield_now(),
+                        _ => hint::spin_loop(),
+                    }
                 }
             }
         }))
@@ -147,7 +169,7 @@ impl Cycle {
         let mut left = edges.unwrap_or(usize::MAX);
         loop {
             let Some(mut share) = own.take().or_else(|| self.backlog.try_take()) else {
-                if self.is_finished() {
+                if self.backlog.is_finished() {
                     let Some(values) = self.shade_ephemeron_values(pause) else { return true };
                     own = Some(values);
                 } else if edges.is_some() {
@@ -223,6 +245,11 @@ impl Cycle {
         times.count(phases.objects, marked.objects.into());
         times.count(phases.bytes, marked.words.size().bytes());
         followed
+    }
+
+    fn survey_next(&self) -> bool {
+        let survey = |chunk| self.full_blocks.survey(&self.marks, chunk);
+        self.phases.survey.time(|| self.survey.do_next(survey))
     }
 
     fn shader(&self) -> Shader<'_> {

@@ -6,6 +6,7 @@
 //! 1. *Concurrent Start*, a pause: shade the objects that the roots refer to.
 //! 2. *Concurrent Mark*: workers trace while the mutators run. The barrier shades every object whose
 //!    reference is overwritten, and memory is marked as it is handed out, so new objects are black.
+//!    Last, they find the blocks that are full, which step 4 can then leap over.
 //! 3. *Remark*, a pause: shade what is left in the barrier's buffers. If that leads to more than a
 //!    little marking, go back to step 2. If not, process the weak tables and swap the bitmaps.
 //! 4. Mutators sweep lazily, and a worker clears the old bitmap.
@@ -21,6 +22,7 @@
 #![forbid(unsafe_code)]
 
 mod barrier;
+mod chore;
 mod cleanup;
 mod cycle;
 mod outlook;
@@ -61,8 +63,10 @@ pub const CONCURRENT: CollectorSpec = CollectorSpec {
 
 /// The most references that a Remark follows before it lets the mutators go on.
 const REMARK_EDGES: usize = 4096;
-/// What a mutator is given at a time while it has to help, so that it helps often and briefly.
-const RATION: Words = Words(4096);
+/// The most that a mutator is given at a time, so that sweeping and marking it is no pause either.
+const BATCH: Words = Words(16 << 10);
+/// The same while it has to help, so that it helps often and briefly.
+const RATION: Words = Words(1 << 10);
 
 struct Concurrent {
     memory: Memory,
@@ -120,7 +124,7 @@ impl Concurrent {
             let _timer = pause.times.time(phases.finish_cleanup);
             self.cleanup.finish();
         }
-        let cycle = Arc::new(Cycle::new(pause, &self.next_marks, &self.phases));
+        let cycle = Arc::new(Cycle::new(pause, self.holes.space(), &self.next_marks, &self.phases));
         cycle.shade_roots(pause, phases);
 
         let _timer = pause.times.time(phases.wake_workers);
@@ -151,7 +155,8 @@ impl Concurrent {
             self.memory.decommit(Span { start: end, ..used });
             self.holes.retreat(end);
         }
-        self.restart_sweep();
+        self.holes.restart_knowing(Arc::clone(&cycle.full_blocks));
+        self.plan_sweep();
 
         let (retained, survived) = (cycle.retained(pause), cycle.marked().words);
         Outcome { reach: Reach::Snapshot, retained, survived, promoted: Words::ZERO }
@@ -173,7 +178,8 @@ impl Concurrent {
         self.holes.after_compaction(&self.memory, &self.marks, compacted.end);
         self.memory.decommit(Span::between(compacted.end.max(self.holes.space().end), used.end));
         self.pacer.know(compacted.live);
-        self.restart_sweep();
+        self.holes.restart();
+        self.plan_sweep();
         Outcome::exhaustive(compacted.live)
     }
 
@@ -191,8 +197,7 @@ impl Concurrent {
         pause.workers.spawn(move || while cleanup.help() {});
     }
 
-    fn restart_sweep(&mut self) {
-        self.holes.restart();
+    fn plan_sweep(&mut self) {
         self.outlook = Outlook::survey(&self.marks, &self.holes);
         if self.outlook.needs_crumbs() {
             self.holes.use_crumbs();
@@ -220,19 +225,26 @@ impl Collector for Concurrent {
             None if self.cleanup.is_finished() => Some(Duty::Pause("Pacer")),
             None => Some(self.cleanup.assistance()),
             Some(cycle) if cycle.is_finished() => Some(Duty::Pause("Marking Done")),
-            Some(cycle) => self.pacer.is_behind(free, cycle.marked()).then(|| cycle.assistance()),
+            Some(cycle) => self.pacer.debt(free, cycle.marked()).map(|it| cycle.assistance(it)),
         };
         self.rationing = matches!(duty, Some(Duty::Assist(_)));
         duty
     }
 
-    fn refill(&mut self, mut request: Request, runs: &mut Vec<Span>) {
-        if self.rationing {
-            request = Request::new(request.need, request.want.min(RATION));
-        }
+    fn refill(&mut self, request: Request, runs: &mut Vec<Span>) {
+        let most = if self.rationing { RATION } else { BATCH };
+        let request = Request::new(request.need, request.want.min(most));
         let Concurrent { phases, holes, memory, marks, .. } = self;
         phases.lazy_sweep.time(|| holes.refill(memory, marks, request, runs));
         runs.iter().for_each(|&run| self.blacken(run));
+
+        let (next, _) = self.holes.unswept().split(most);
+        self.marks.prefetch(next);
+        self.cycle.as_ref().inspect(|_| self.next_marks.prefetch(next));
+    }
+
+    fn joins_runs(&self) -> bool {
+        true
     }
 
     fn allocate_large(&mut self, size: Words) -> Option<Placement> {
@@ -263,7 +275,7 @@ impl Collector for Concurrent {
         self.cleanup.finish_giving_back();
         self.memory.decommit(self.holes.set_end(self.memory.up_to(capacity).end));
         self.pacer.resize(self.holes.space().len());
-        self.restart_sweep();
+        self.plan_sweep();
         capacity
     }
 

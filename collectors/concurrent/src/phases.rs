@@ -13,6 +13,7 @@ pub(crate) struct Phases {
     pub(crate) full: (Kind, FullPhases),
     pub(crate) marking: Arc<WorkClock>,
     pub(crate) filtering: Arc<WorkClock>,
+    pub(crate) survey: Arc<WorkClock>,
     pub(crate) lazy_sweep: Arc<WorkClock>,
     pub(crate) cleanup: Arc<WorkClock>,
 }
@@ -63,6 +64,7 @@ impl Phases {
             }),
             marking: setup.work_clock("Concurrent Mark"),
             filtering: setup.work_clock("SATB Filtering"),
+            survey: setup.work_clock("Find Full Blocks"),
             lazy_sweep: setup.work_clock("Lazy Sweep"),
             cleanup: setup.work_clock("Concurrent Cleanup"),
         }

@@ -7,12 +7,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use gclab_heap::{
-    Access, Address, Claim, Holes, MarkBitmap, Memory, Pause, Request, Span, Tally, Words,
+    Access, Address, Claim, Holes, MarkBitmap, Object, Pause, Request, Span, Tally, Words,
 };
-use gclab_trace::{Visit, Visitor};
+use gclab_trace::{Marking, Visit, Visitor};
 
 use crate::phases::FullPhases;
-use crate::sticky::StickyMarker;
+use crate::sticky::Sticky;
 
 const BLOCK: Words = Holes::BLOCK;
 /// The headroom is at most this fraction of the heap.
@@ -21,10 +21,6 @@ const HEADROOM_DIVISOR: u32 = 16;
 const WASTE_DIVISOR: u32 = 8;
 /// In the collector's bits of an object that stays in an evacuated block, until the trace ends.
 const STAYS: u32 = 1;
-
-fn block_number(address: Address) -> usize {
-    address.word_index() / BLOCK.count()
-}
 
 /// Free blocks that the sweep passes over, because they are marked.
 #[derive(Default)]
@@ -61,8 +57,8 @@ impl Headroom {
             .collect();
         wasteful.sort_by_key(|census| census.marked.0 * BLOCK.0 / census.wasted.0);
 
-        let mut roles = vec![Role::Stays; block_number(used.end) + 1];
-        self.blocks.iter().for_each(|block| roles[block_number(block.start)] = Role::Target);
+        let mut roles = vec![Role::Stays; Holes::block_number(used.end) + 1];
+        self.blocks.iter().for_each(|block| roles[Holes::block_number(block.start)] = Role::Target);
         let mut room = self.size();
         for census in wasteful {
             if census.marked > room {
@@ -89,7 +85,7 @@ impl Census {
             .map(|line| Holes::line_marks(marks, line.start.word_index() / Holes::LINE.count()));
         let (marked, marked_lines) = (marks.count(block), lines.filter(|&line| line != 0).count());
         Census {
-            block: block_number(block.start),
+            block: Holes::block_number(block.start),
             marked,
             wasted: (Holes::LINE * marked_lines as u32).saturating_sub(marked),
         }
@@ -113,17 +109,12 @@ pub(crate) struct Evacuation {
 
 impl Evacuation {
     /// Marks the heap while evacuating. Gives the live objects.
-    pub(crate) fn run<'a>(
-        &'a self,
-        pause: &Pause<'a>,
-        phases: &FullPhases,
-        marker: impl Fn() -> StickyMarker<'a> + Sync,
-    ) -> Tally {
+    pub(crate) fn run(&self, pause: &Pause, phases: &FullPhases, sticky: Sticky) -> Tally {
         let memory = pause.memory;
         let traced = phases.mark.run(pause, || Evacuator {
-            memory,
             plan: self,
-            sticky: marker(),
+            sticky,
+            marking: sticky.marking(),
             free: Span::EMPTY,
             moved: Words::ZERO,
             stayed: Vec::new(),
@@ -142,17 +133,17 @@ impl Evacuation {
     }
 }
 
-struct Evacuator<'a> {
-    memory: &'a Memory,
+struct Evacuator<'a, F> {
     plan: &'a Evacuation,
-    sticky: StickyMarker<'a>,
+    sticky: Sticky<'a>,
+    marking: Marking<'a, F>,
     /// What is left of this worker's target block.
     free: Span,
     moved: Words,
     stayed: Vec<Address>,
 }
 
-impl Evacuator<'_> {
+impl<F> Evacuator<'_, F> {
     fn allocate(&mut self, size: Words) -> Option<Address> {
         if size > Request::MAX_NEED {
             return None;
@@ -171,7 +162,7 @@ impl Evacuator<'_> {
 
     /// Only the worker that wins the object marks and scans it, here or at its new address.
     fn evacuate(&mut self, address: Address, access: Access) -> Visit {
-        let claimed = match self.memory.claim(address, access) {
+        let claimed = match self.sticky.memory.claim(address, access) {
             Claim::Forwarded(copy) => return Visit::done(copy),
             Claim::Won(claimed) if claimed.header().collector_bits() == STAYS => {
                 return Visit::done(address);
@@ -189,22 +180,22 @@ impl Evacuator<'_> {
                 claimed.leave(header.with_collector_bits(STAYS))
             }
         };
-        self.sticky.marker.mark_won(object, access);
+        self.marking.marker.mark_won(object, access);
         Visit::scan(object)
     }
 }
 
-impl Visitor for Evacuator<'_> {
+impl<F: FnMut(Object)> Visitor for Evacuator<'_, F> {
     /// An object that has moved is not marked at its old address, so its slots are still wanted.
     #[inline(always)]
     fn wants(&self, object: Address) -> bool {
-        self.sticky.wants(object)
+        self.marking.wants(object)
     }
 
     #[inline(always)]
     fn visit(&mut self, address: Address, access: Access) -> Visit {
-        match self.plan.roles[block_number(address)] {
-            Role::Stays => self.sticky.visit(address, access),
+        match self.plan.roles[Holes::block_number(address)] {
+            Role::Stays => self.marking.visit(address, access),
             Role::Source => self.evacuate(address, access),
             // A copy, reached through a slot that two workers have scanned.
             Role::Target => Visit::done(address),
@@ -212,10 +203,10 @@ impl Visitor for Evacuator<'_> {
     }
 
     fn survivor(&self, object: Address) -> Option<Address> {
-        self.sticky.survivor(object).or_else(|| self.memory.forwarded(object))
+        self.marking.survivor(object).or_else(|| self.sticky.memory.forwarded(object))
     }
 
     fn finish(&mut self, access: Access) -> Tally {
-        self.sticky.finish(access)
+        self.marking.finish(access)
     }
 }

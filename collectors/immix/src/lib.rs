@@ -36,7 +36,7 @@ use gclab_heap::{
 use crate::defrag::Headroom;
 use crate::phases::{FullPhases, Kinds};
 use crate::policy::{Choice, MarkSample, Policy};
-use crate::sticky::StickyMarker;
+use crate::sticky::Sticky;
 
 /// The `immix` collector.
 pub const IMMIX: CollectorSpec = CollectorSpec {
@@ -92,8 +92,8 @@ impl Immix {
         let phases = self.kinds.young.1;
         let remembered = self.written.merge(pause, &phases.merge);
         let remembered_slots = remembered.iter().flatten().map(|slots| slots.len()).sum();
-        let marker = || StickyMarker::new(pause.memory, &self.marks, true);
-        let survivors = phases.mark.run_from(pause, remembered, marker).tally;
+        let sticky = Sticky { memory: pause.memory, marks: &self.marks, watch: true };
+        let survivors = phases.mark.run_from(pause, remembered, || sticky.marking()).tally;
 
         self.old += survivors;
         self.policy.after_young(survivors, pause.log.len(), remembered_slots);
@@ -112,10 +112,10 @@ impl Immix {
         };
         phases.clear.run(pause, &self.marks, &[used]);
 
-        let marker = || StickyMarker::new(pause.memory, &self.marks, watch);
+        let sticky = Sticky { memory: pause.memory, marks: &self.marks, watch };
         self.old = match &evacuation {
-            None => phases.mark.run(pause, marker).tally,
-            Some(evacuation) => evacuation.run(pause, &phases, marker),
+            None => phases.mark.run(pause, || sticky.marking()).tally,
+            Some(evacuation) => evacuation.run(pause, &phases, sticky),
         };
 
         let _timer = pause.times.time(phases.finish);
@@ -148,6 +148,10 @@ impl Immix {
 impl Collector for Immix {
     fn refill(&mut self, request: Request, runs: &mut Vec<Span>) {
         self.lazy_sweep.time(|| self.holes.refill(&self.memory, &self.marks, request, runs));
+    }
+
+    fn joins_runs(&self) -> bool {
+        true
     }
 
     fn allocate_large(&mut self, size: Words) -> Option<Placement> {

@@ -6,10 +6,9 @@ use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU32};
 
 use crossbeam::utils::Backoff;
 use gclab_heap::{
-    Access, Address, Header, MarkBitmap, Marker, Memory, Pause, Setup, SideTable, Slot, Span,
-    Tally, Words,
+    Address, Header, MarkBitmap, Memory, Object, Pause, Setup, SideTable, Slot, Span, Tally, Words,
 };
-use gclab_trace::{Visit, Visitor};
+use gclab_trace::Marking;
 
 use crate::plan::Plan;
 use crate::{CHUNK, CompactPhases, chunk_number};
@@ -54,7 +53,8 @@ impl Compactor {
 
         phases.clear.run(pause, marks, &covered);
         let overhangs = &*self.overhangs;
-        let marker = || ChunkMarker { marker: marks.marker(pause.memory), overhangs };
+        let then = move |object| note_overhang(overhangs, object);
+        let marker = || Marking { marker: marks.marker(pause.memory), then };
         let live = phases.mark.run(pause, marker).tally;
         let plan = Plan::new(pause, phases.prepare, marks, &self.live_before, &chunks);
         let compaction = Compaction { pause, phases, marks, chunks: &chunks, plan };
@@ -79,34 +79,12 @@ fn whole_chunks(memory: &Memory, spans: &[Span]) -> Vec<Span> {
     covered
 }
 
-/// Marks, and notes the objects that cross from one chunk into another: with those known, each
-/// chunk can be parsed on its own, and a long array is adjusted by many workers.
-struct ChunkMarker<'a> {
-    marker: Marker<'a>,
-    overhangs: &'a [AtomicU32],
-}
-
-impl Visitor for ChunkMarker<'_> {
-    #[inline(always)]
-    fn wants(&self, object: Address) -> bool {
-        self.marker.wants(object)
-    }
-
-    #[inline(always)]
-    fn visit(&mut self, address: Address, access: Access) -> Visit {
-        let Some(object) = self.marker.mark(address, access) else { return Visit::done(address) };
-        for chunk in chunk_number(address)..chunk_number(object.span().end - Words(1)) {
-            self.overhangs[chunk + 1].store(address.offset(), Relaxed);
-        }
-        Visit::scan(object)
-    }
-
-    fn survivor(&self, object: Address) -> Option<Address> {
-        self.marker.survivor(object)
-    }
-
-    fn finish(&mut self, access: Access) -> Tally {
-        self.marker.finish(access)
+/// Notes an object that crosses from one chunk into another: with those known, each chunk can be
+/// parsed on its own, and a long array is adjusted by many workers.
+#[inline(always)]
+fn note_overhang(overhangs: &[AtomicU32], object: Object) {
+    for chunk in chunk_number(object.address)..chunk_number(object.span().end - Words(1)) {
+        overhangs[chunk + 1].store(object.address.offset(), Relaxed);
     }
 }
 

@@ -28,6 +28,12 @@ pub trait Collector: Send {
         capacity
     }
 
+    /// Whether an object may straddle two runs that touch, so that the end of the first is not
+    /// wasted. Asked once.
+    fn joins_runs(&self) -> bool {
+        false
+    }
+
     /// Finds room for one object of more than [`Request::MAX_NEED`].
     fn allocate_large(&mut self, size: Words) -> Option<Placement> {
         let mut runs = Vec::new();

@@ -47,7 +47,7 @@ impl Header {
 
     /// Whether the word is a header at all, and not a forwarding pointer or poison.
     #[inline]
-    pub const fn is_present(self) -> bool {
+    pub(crate) const fn is_present(self) -> bool {
         self.0 & Header::PRESENT != 0
     }
 
@@ -115,7 +115,7 @@ impl Header {
 
     /// The header as it was at allocation, which identifies the type.
     #[inline]
-    pub const fn pristine(self) -> Header {
+    pub(crate) const fn pristine(self) -> Header {
         Header(self.0 & !(Header::COLLECTOR | Header::WATCHED))
     }
 }

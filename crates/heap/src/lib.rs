@@ -8,7 +8,7 @@
 //! |---|---|
 //! | write a collector | [`Collector`], [`CollectorSpec`], [`Setup`], [`Pause`] |
 //! | read, copy and forward objects | [`Memory`], [`Object`], [`Header`], [`Slot`] |
-//! | hand out memory | [`BumpSpace`], [`CopyBuffer`], [`FreeLists`], [`Holes`] |
+//! | hand out memory | [`BumpSpace`], [`CopyBuffer`], [`FreeLists`], [`Holes`], [`FullBlocks`] |
 //! | mark | [`MarkBitmap`], [`Marker`] |
 //! | find old-to-young references | [`Barrier`], [`RememberedSet`] |
 //! | support weak references | [`WeakTables::process`] |
@@ -64,7 +64,7 @@ pub use pause::{Pause, RootKind, RootRange, RootSlot};
 pub use remembered::{MergePhases, RememberedSet};
 pub use setup::{Declarations, Kind, KindFrame, Setup, WorkClock};
 pub use slot::Slot;
-pub use space::{BumpSpace, CopyBuffer, FreeLists, Holes};
+pub use space::{BumpSpace, CopyBuffer, FreeLists, FullBlocks, Holes};
 pub use spec::{Built, CollectorOption, CollectorSpec, Feature, SetupError};
 pub use types::{FieldInfo, FieldKind, Layout, TypeInfo};
 pub use units::{Address, Span, Tally, Words};

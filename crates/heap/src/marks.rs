@@ -4,7 +4,7 @@ use std::io;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::record::Event;
-use crate::{Access, Address, Memory, Object, Setup, SideTable, Span, Tally, Words};
+use crate::{Access, Address, Memory, Object, Setup, SideTable, Span, Tally, Words, prefetch};
 
 const BITS: usize = u64::BITS as usize;
 
@@ -52,6 +52,14 @@ impl MarkBitmap {
         &self.cells[span.start.word_index() / BITS..span.end.word_index().div_ceil(BITS)]
     }
 
+    /// Starts to fetch the marks of `span` into the cache.
+    pub fn prefetch(&self, span: Span) {
+        const CELLS_PER_CACHE_LINE: usize = 8;
+        for cell in self.cells_over(span).iter().step_by(CELLS_PER_CACHE_LINE) {
+            prefetch(cell.as_ptr().cast());
+        }
+    }
+
     /// Unmarks `span`, widened to whole cells.
     pub fn clear(&self, span: Span) {
         for cell in self.cells_over(span) {
@@ -72,13 +80,19 @@ impl MarkBitmap {
 
     /// Marks or unmarks exactly the words of `span`. Other threads may be marking other words.
     pub fn set(&self, span: Span, marked: bool) {
-        for part in span.chunks(MarkBitmap::CELL) {
-            let word = part.start.word_index();
-            let (cell, bits) = (&self.cells[word / BITS], !0 >> (BITS - part.len().count()));
-            match (bits << (word % BITS), marked) {
-                (u64::MAX, _) => cell.store(if marked { !0 } else { 0 }, Relaxed),
-                (bits, true) => drop(cell.fetch_or(bits, Relaxed)),
-                (bits, false) => drop(cell.fetch_and(!bits, Relaxed)),
+        let set_bits = |cell: &AtomicU64, bits: u64| match marked {
+            true => cell.fetch_or(bits, Relaxed),
+            false => cell.fetch_and(!bits, Relaxed),
+        };
+        let from_start = !0 << (span.start.word_index() % BITS);
+        let before_end = !0 >> (span.end.word_index().wrapping_neg() % BITS);
+        match self.cells_over(span) {
+            [] => {}
+            [only] => drop(set_bits(only, from_start & before_end)),
+            [first, whole @ .., last] => {
+                set_bits(first, from_start);
+                set_bits(last, before_end);
+                whole.iter().for_each(|cell| cell.store(if marked { !0 } else { 0 }, Relaxed));
             }
         }
         self.memory.record(Event::SetMarks(span, marked));

@@ -16,7 +16,7 @@ impl Words {
 
     /// The fewest words that hold `bytes` bytes.
     #[inline]
-    pub const fn holding(bytes: u32) -> Words {
+    pub(crate) const fn holding(bytes: u32) -> Words {
         Words(((bytes as u64 + 3) >> 2) as u32)
     }
 

@@ -1,13 +1,17 @@
 //! A grey set that outlives pauses, for marking beside the mutators.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::thread;
+use std::time::{Duration, Instant};
+use std::{hint, thread};
 
 use gclab_heap::{Access, Memory, Span};
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::Visitor;
 use crate::grey::Grey;
+
+/// How long a thread looks for a share before it sleeps. Waking it would hold up a mutator.
+const WAKEFUL: Duration = Duration::from_micros(100);
 
 /// The grey objects of a concurrent trace, in [`Share`]s that any thread can take, work on for as
 /// long as it likes, and put back.
@@ -54,16 +58,30 @@ impl Backlog {
         self.take_from(&mut self.pool.lock())
     }
 
-    /// Sleeps until it can take a share. `None` means that the backlog is closed.
+    /// Waits until it can take a share. `None` means that the backlog is closed.
     pub fn take(&self) -> Option<Share<'_>> {
-        let mut pool = self.pool.lock();
-        while !self.closed.load(Relaxed) {
-            if let Some(share) = self.take_from(&mut pool) {
-                return Some(share);
+        self.wait_for_share(|_| false)
+    }
+
+    /// The same, but it also gives up once no object is grey.
+    pub fn take_until_finished(&self) -> Option<Share<'_>> {
+        self.wait_for_share(|pool| pool.taken == 0)
+    }
+
+    fn wait_for_share(&self, gives_up: impl Fn(&Pool) -> bool) -> Option<Share<'_>> {
+        let (mut pool, start) = (self.pool.lock(), Instant::now());
+        while !self.is_closed() {
+            let share = self.take_from(&mut pool);
+            if share.is_some() || gives_up(&pool) {
+                return share;
             }
-            pool.sleepers += 1;
-            self.changed.wait(&mut pool);
-            pool.sleepers -= 1;
+            if start.elapsed() < WAKEFUL {
+                MutexGuard::unlocked(&mut pool, || (0..64).for_each(|_| hint::spin_loop()));
+            } else {
+                pool.sleepers += 1;
+                self.changed.wait(&mut pool);
+                pool.sleepers -= 1;
+            }
         }
         None
     }
@@ -97,6 +115,11 @@ impl Backlog {
         self.changed.wait_while(&mut pool, |pool| pool.taken > 0);
     }
 
+    /// Whether it has been [closed](Backlog::close).
+    pub fn is_closed(&self) -> bool {
+        self.closed.load(Relaxed)
+    }
+
     fn put(&self, pool: &mut Pool, grey: Grey) {
         pool.waiting.push(grey);
         self.changed.notify_one();
@@ -115,7 +138,7 @@ pub struct Share<'a> {
 impl Share<'_> {
     /// Whether there is more to do: it has grey objects, and the backlog is open.
     pub fn has_work(&self) -> bool {
-        self.grey.len() > 0 && !self.backlog.closed.load(Relaxed)
+        self.grey.len() > 0 && !self.backlog.is_closed()
     }
 
     /// Follows up to `edges` references, and gives how many. The visitor must not move objects.
@@ -143,10 +166,10 @@ impl Drop for Share<'_> {
         let pool = &mut *self.backlog.pool.lock();
         pool.taken -= 1;
         pool.broken |= thread::panicking() && !self.was_unwinding;
-        if self.backlog.closed.load(Relaxed) {
-            self.backlog.changed.notify_all();
-        } else if self.grey.len() > 0 {
+        if self.has_work() {
             self.backlog.put(pool, std::mem::take(&mut self.grey));
+        } else if pool.taken == 0 {
+            self.backlog.changed.notify_all();
         }
     }
 }

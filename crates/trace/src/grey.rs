@@ -15,11 +15,12 @@ use crate::Visitor;
 
 /// An edge is near if its target is within this many bytes of its slot.
 const NEAR: u32 = 128 << 10;
-/// Objects mostly refer to older ones, so a trace runs down through memory. This many bytes below
-/// each near target is prefetched.
-const LOOK_BELOW: u32 = 2048;
+/// How many bytes below a near object are prefetched: at first, and at most.
+const FIRST_LOOK: u32 = 512;
+const LONGEST_LOOK: u32 = 2048;
+const CACHE_LINE: u32 = 64;
 /// How many far edges are being prefetched at a time.
-const PREFETCHED: usize = 16;
+const PREFETCHED: usize = 32;
 /// The most slots that are scanned at a time. Longer arrays are split.
 const SLICE: Words = Words(64);
 /// The most edges that one step pushes: a slice's, and the halves of an array of 2^30 slots.
@@ -118,6 +119,8 @@ pub(crate) struct Grey {
     near: Stack,
     far: Stack,
     prefetched: PrefetchQueue,
+    /// How many objects have been scanned since the last far edge was taken.
+    streak: u32,
 }
 
 impl Grey {
@@ -204,7 +207,7 @@ impl Grey {
         let access = if SHARED { Access::Shared } else { Access::Exclusive };
         let (near, mut near_len) = (&mut self.near.room[..], self.near.len);
         let (far, mut far_len) = (&mut self.far.room[..], self.far.len);
-        let prefetched = &mut self.prefetched;
+        let (prefetched, mut streak) = (&mut self.prefetched, self.streak);
 
         while budget > 0
             && near_len + ROOM_FOR_A_STEP <= near.len()
@@ -212,18 +215,24 @@ impl Grey {
         {
             let edge = if near_len > 0 {
                 near_len -= 1;
-                let edge = near[near_len];
-                memory.prefetch(Address::from_offset(edge.target.wrapping_sub(LOOK_BELOW)));
-                edge
+                near[near_len]
             } else {
-                while far_len > 0 && prefetched.len() < PREFETCHED {
+                streak = 0;
+                let next = loop {
+                    if far_len == 0 || prefetched.len() == PREFETCHED {
+                        break prefetched.pop();
+                    }
                     far_len -= 1;
                     let edge = far[far_len];
-                    let next = edge.as_slice().map_or(edge.target, |slots| slots.start.offset());
-                    memory.prefetch(Address::from_offset(next));
+                    match edge.as_slice() {
+                        // In the queue, the halves of an array would overtake each other.
+                        Some(slots) if slots.len() >= SLICE / 2 => break Some(edge),
+                        Some(slots) => memory.prefetch(slots.start),
+                        None => memory.prefetch(Address::from_offset(edge.target)),
+                    }
                     prefetched.push(edge);
-                }
-                let Some(edge) = prefetched.pop() else { break };
+                };
+                let Some(edge) = next else { break };
                 edge
             };
             budget -= 1;
@@ -238,6 +247,11 @@ impl Grey {
                 }
                 visit.slots
             });
+            if slots.is_empty() {
+                continue;
+            }
+            look_below(memory, slots.start, streak);
+            streak += 1;
             while slots.len() > SLICE {
                 let later;
                 (slots, later) = slots.split(slots.len() / 2);
@@ -260,7 +274,20 @@ impl Grey {
                 slot = slot + Words(1);
             }
         }
-        (self.near.len, self.far.len) = (near_len, far_len);
+        (self.near.len, self.far.len, self.streak) = (near_len, far_len, streak);
         budget
+    }
+}
+
+/// Objects mostly refer to older ones, so a `streak` of near ones runs down through memory. The
+/// longer it is, the further it is likely to go.
+#[inline(always)]
+fn look_below(memory: &Memory, at: Address, streak: u32) {
+    let prefetch = |below| memory.prefetch(Address::from_offset(at.offset().wrapping_sub(below)));
+    match streak {
+        48.. => prefetch(LONGEST_LOOK),
+        0 => {}
+        1 => (1..=FIRST_LOOK / CACHE_LINE).for_each(|lines| prefetch(lines * CACHE_LINE)),
+        _ => prefetch(FIRST_LOOK + streak * 32),
     }
 }

@@ -28,7 +28,7 @@ mod trace;
 mod visitor;
 
 pub use backlog::{Backlog, Share};
-pub use marking::ClearMarks;
+pub use marking::{ClearMarks, Marking};
 pub use revival::process_weak_tables;
 pub use trace::{Trace, Traced, Vocabulary};
 pub use visitor::{Visit, Visitor};

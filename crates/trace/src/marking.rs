@@ -1,7 +1,7 @@
 //! Marking as a kind of visit, and the clearing that precedes it.
 
 use gclab_heap::timing::{Phase, PhaseTree};
-use gclab_heap::{Access, Address, MarkBitmap, Marker, Pause, Span, Tally, Words};
+use gclab_heap::{Access, Address, MarkBitmap, Marker, Object, Pause, Span, Tally, Words};
 
 use crate::{Visit, Visitor};
 
@@ -22,6 +22,47 @@ impl Visitor for Marker<'_> {
 
     fn finish(&mut self, access: Access) -> Tally {
         Marker::finish(self, access)
+    }
+}
+
+/// A visitor that marks, and does one more thing with each object that it has marked.
+///
+/// ```
+/// use gclab_heap::{MarkBitmap, Object, Pause};
+/// use gclab_trace::{Marking, Trace};
+///
+/// fn mark_and_watch(trace: &Trace, marks: &MarkBitmap, pause: &Pause) {
+///     let watch = |it: Object| pause.memory.set_header(it.address, it.header.watched());
+///     trace.run(pause, || Marking { marker: marks.marker(pause.memory), then: watch });
+/// }
+/// ```
+#[derive(Debug)]
+pub struct Marking<'a, F> {
+    /// What marks.
+    pub marker: Marker<'a>,
+    /// What follows. Two workers that reach an object at the same moment may both call it.
+    pub then: F,
+}
+
+impl<F: FnMut(Object)> Visitor for Marking<'_, F> {
+    #[inline(always)]
+    fn wants(&self, object: Address) -> bool {
+        self.marker.wants(object)
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, address: Address, access: Access) -> Visit {
+        let Some(object) = self.marker.mark(address, access) else { return Visit::done(address) };
+        (self.then)(object);
+        Visit::scan(object)
+    }
+
+    fn survivor(&self, object: Address) -> Option<Address> {
+        self.marker.survivor(object)
+    }
+
+    fn finish(&mut self, access: Access) -> Tally {
+        self.marker.finish(access)
     }
 }
 

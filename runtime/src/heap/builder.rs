@@ -186,6 +186,7 @@ impl HeapBuilder {
         let verifier = self.verify.then(|| Verifier::new(memory.clone()));
         let shared = Shared {
             barrier: collector.barrier(),
+            joins_runs: collector.joins_runs(),
             stress: self.stress,
             safepoints: Safepoints::default(),
             ledger: Mutex::new(Ledger::new(sizing.capacity())),

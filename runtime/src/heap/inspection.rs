@@ -6,9 +6,10 @@ use std::ops::Range;
 use std::thread::Thread;
 use std::time::Duration;
 
-use gclab_heap::{LiveGraph, RootKind, RootRange};
+use gclab_heap::LiveGraph;
 
-use super::{Handover, Shared};
+use super::Shared;
+use super::handover::{Handover, root_ranges};
 use crate::{Collection, Shortage};
 
 /// A finished stop of the world, as [`on_stop`](crate::HeapBuilder::on_stop) tells of it.
@@ -49,8 +50,7 @@ impl StoppedWorld<'_> {
     pub fn live_graph(&self) -> LiveGraph<'_> {
         self.was_walked.set(true);
         let shared = self.heap.shared_slots.lock().copy_out();
-        let mut roots: Vec<_> = self.mutators.iter().flat_map(|it| it.root_ranges()).collect();
-        roots.push(RootRange { kind: RootKind::Shared, slots: &shared, settled: 0 });
+        let roots: Vec<_> = root_ranges(self.mutators, &shared).collect();
         LiveGraph::trace(&self.heap.memory, &roots)
     }
 }

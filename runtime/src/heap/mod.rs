@@ -2,6 +2,7 @@
 
 mod builder;
 mod core;
+mod handover;
 mod inspection;
 mod ledger;
 mod safepoint;
@@ -21,11 +22,12 @@ use parking_lot::Mutex;
 
 pub use self::builder::HeapBuilder;
 pub(crate) use self::core::Core;
+pub(crate) use self::handover::Handover;
 pub use self::inspection::{StoppedWorld, WorldStop};
 use self::ledger::Ledger;
 use self::safepoint::Safepoints;
 pub(crate) use self::shared_slots::{SharedSlot, SharedSlots};
-pub(crate) use self::stop::{Handover, Stop, cause};
+pub(crate) use self::stop::{Stop, cause};
 use crate::{
     AttachError, Attachment, ByteSize, Collection, CollectorSpec, Shortage, Snapshot, Stall,
     Unsupported,
@@ -79,6 +81,7 @@ pub struct Heap {
 pub(crate) struct Shared {
     pub(crate) memory: Memory,
     pub(crate) barrier: Option<Arc<dyn Barrier>>,
+    pub(crate) joins_runs: bool,
     pub(crate) stress: Option<u64>,
     pub(crate) safepoints: Safepoints<Handover>,
     pub(crate) core: Mutex<Core>,

@@ -10,15 +10,15 @@ use cpu_time::ThreadTime;
 use gclab_heap::policy::Feedback;
 use gclab_heap::record::{Event, Surroundings};
 use gclab_heap::{
-    Demand, Harvest, Kind, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootKind,
-    RootRange, RootSlot, Tally, Words,
+    Demand, Harvest, Kind, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootRange, Tally,
+    Words,
 };
 use gclab_timing::{ConcurrentWork, PhaseTimes, SlowestThread};
 use parking_lot::MutexGuard;
 
+use super::handover::{Handover, root_ranges};
 use super::verification::Verification;
 use super::{Core, Shared, StoppedWorld, WorldStop};
-use crate::mutator::Stacks;
 use crate::{Collection, OutOfMemory, Shortage, weak};
 
 /// Why collections happen, as the log and the dump put it.
@@ -29,30 +29,6 @@ pub(crate) mod cause {
     pub(crate) const SHRINKING: &str = "Shrinking";
     pub(crate) const EXPLICIT: &str = "Explicit";
     pub(crate) const STRESS: &str = "Stress";
-}
-
-/// What a mutator gives up while it is parked.
-#[derive(Debug)]
-pub(crate) struct Handover {
-    pub(crate) roots: Vec<RootSlot>,
-    pub(crate) stacks: Stacks,
-    pub(crate) log: Vec<LogEntry>,
-}
-
-impl Handover {
-    /// Shows the recorder these roots, the shared ones and the log.
-    pub(crate) fn checkpoint(&self, heap: &Shared) {
-        let (core, shared) = (heap.core.lock(), heap.shared_slots.lock().copy_out());
-        let shared = RootRange { kind: RootKind::Shared, slots: &shared, settled: 0 };
-        let roots: Vec<_> = self.root_ranges().chain([shared]).collect();
-        let (log, collector) = (&[&core.log[..], &self.log].concat(), &*core.collector);
-        heap.memory.record(Event::Checkpoint(Surroundings { roots: &roots, log, collector }));
-    }
-
-    pub(super) fn root_ranges(&self) -> impl Iterator<Item = RootRange<'_>> {
-        let local = RootRange { kind: RootKind::Local, slots: &self.roots, settled: 0 };
-        std::iter::once(local).chain(self.stacks.root_ranges())
-    }
 }
 
 /// The stopped world, in the hands of the thread that stopped it.
@@ -102,27 +78,25 @@ impl<'a> Stop<'a> {
         size: Words,
         mut allocate: impl FnMut(&mut Core) -> Option<Placement>,
     ) -> Result<Placement, OutOfMemory> {
-        let mut demanded =
+        let first =
             if self.core.sizing.nursery_left().is_none() { Demand::Young } else { Demand::Any };
-        let mut outcome = self.collect(cause::ALLOCATION_FAILURE, demanded);
-        let mut insisted = false;
+        let mut outcome = self.collect(cause::ALLOCATION_FAILURE, first);
+        // What to demand next of a collection that got no further than this. Each is tried once.
+        let mut harder = [(Reach::Unfinished, Demand::Any), (Reach::Young, Demand::Full)].iter();
+        let mut last_resort = [(Reach::Full, Demand::LastResort)].iter();
         loop {
             if let Some(placement) = allocate(&mut self.core) {
                 return Ok(placement);
             }
-            if outcome.reach == Reach::Unfinished && demanded == Demand::Any && !insisted {
-                insisted = true;
-                outcome = self.collect(cause::ALLOCATION_FAILURE, demanded);
-            } else if outcome.reach <= Reach::Young && demanded < Demand::Full {
-                demanded = Demand::Full;
-                outcome = self.collect(cause::ALLOCATION_FAILURE, demanded);
+            let may_help = |rung: &&(Reach, Demand)| outcome.reach <= rung.0;
+            if let Some(&(_, demand)) = harder.find(may_help) {
+                outcome = self.collect(cause::ALLOCATION_FAILURE, demand);
             } else if let Some(capacity) = self.core.sizing.larger(size) {
                 let Core { sizing, collector, .. } = &mut *self.core;
                 sizing.resize(capacity, &mut **collector);
                 self.heap.ledger.lock().capacity = sizing.capacity();
-            } else if outcome.reach < Reach::Exhaustive && demanded < Demand::LastResort {
-                demanded = Demand::LastResort;
-                outcome = self.collect(cause::LAST_RESORT, demanded);
+            } else if let Some(&(_, demand)) = last_resort.find(may_help) {
+                outcome = self.collect(cause::LAST_RESORT, demand);
             } else {
                 let (requested, live) = (size.size(), outcome.retained.words.size());
                 self.shortage = Some(Shortage { requested, live });
@@ -224,10 +198,7 @@ impl<'a> Stop<'a> {
             take_log(log, &mut mutator.log);
         }
         let shared = shared_slots.lock().copy_out();
-        let ranges = self.mutators.iter().flat_map(|mutator| mutator.root_ranges());
-        let ranges =
-            ranges.chain([RootRange { kind: RootKind::Shared, slots: &shared, settled: 0 }]);
-        let ranges = ranges.filter(|range| !range.slots.is_empty());
+        let ranges = root_ranges(&self.mutators, &shared);
         let roots: &[RootRange] =
             ranges.collect_in::<bumpalo::collections::Vec<_>>(scratch).into_bump_slice();
         let graph = verifier.as_ref().map(|verifier| {

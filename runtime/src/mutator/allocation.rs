@@ -11,7 +11,7 @@ use gclab_heap::{
 use super::Mutator;
 use super::odometer::Fresh;
 use crate::OutOfMemory;
-use crate::heap::cause;
+use crate::heap::{Core, cause};
 
 /// Under stress, what the `turn`th collection is asked for. Several small ones come together, so
 /// that objects grow old enough to be promoted, or so that a concurrent cycle ends.
@@ -62,7 +62,7 @@ impl Mutator {
     ) -> Result<Address, OutOfMemory> {
         let header = info.header();
         if let Some(interval) = self.heap().shared.stress
-            && !self.local().spared_stress.get()
+            && !self.local().loading.get()
         {
             let count = self.local().stressed.get() + 1;
             self.local().stressed.set(count);
@@ -73,7 +73,7 @@ impl Mutator {
         }
         let Placement { address, watched } = self.find_room(size)?;
         self.memory().set_header(address, if watched { header.watched() } else { header });
-        let event = if self.local().spared_stress.get() { Event::Load } else { Event::Allocate };
+        let event = if self.local().loading.get() { Event::Load } else { Event::Allocate };
         self.memory().record(event(Span::new(address, size)));
         Ok(address)
     }
@@ -84,12 +84,7 @@ impl Mutator {
             if let Some(placement) = self.local().take(size) {
                 return Ok(placement);
             }
-            self.do_duty();
-            let local = self.local();
-            let start = Instant::now();
-            let placement = local.replenish(size, &mut local.heap.shared.core.lock());
-            local.odometer.add_slow_path(start.elapsed());
-            if let Some(placement) = placement {
+            if let Some(placement) = self.ask_for_memory(size) {
                 return Ok(placement);
             }
             // The object is placed before the world starts again, so no other thread can take the
@@ -107,13 +102,30 @@ impl Mutator {
         }
     }
 
-    /// Does what a concurrent collector asks in return for more memory.
-    fn do_duty(&mut self) {
-        let duty = self.heap().shared.core.lock().duty();
+    /// Allocates with more memory from the collector, once its duty is done, if it sets one.
+    fn ask_for_memory(&mut self, size: Words) -> Option<Placement> {
+        let local = self.local();
+        let unless_on_duty = |core: &mut Core| match core.duty() {
+            None => Ok(local.replenish(size, core)),
+            Some(duty) => Err(duty),
+        };
+        self.on_slow_path(unless_on_duty).unwrap_or_else(|duty| {
+            self.do_duty(duty);
+            self.on_slow_path(|core| self.local().replenish(size, core))
+        })
+    }
+
+    fn on_slow_path<R>(&self, work: impl FnOnce(&mut Core) -> R) -> R {
+        let start = Instant::now();
+        let result = work(&mut self.heap().shared.core.lock());
+        self.local().odometer.add_slow_path(start.elapsed());
+        result
+    }
+
+    fn do_duty(&mut self, duty: Duty) {
         match duty {
-            None => {}
-            Some(Duty::Assist(work)) => self.heap().stall(work),
-            Some(Duty::Pause(cause)) => {
+            Duty::Assist(work) => self.heap().stall(work),
+            Duty::Pause(cause) => {
                 // If another thread stops the world first, the collector will ask again if need be.
                 let own = self.stop_the_world(|stop, _| stop.collect(cause, Demand::Step));
                 own.and_then(|_| self.drop_dead_values());

@@ -77,7 +77,10 @@ impl Local {
             if self.keeps_run(buffers) {
                 return self.take_overflow(buffers, size);
             }
-            let run = buffers.queue.pop()?;
+            let mut run = buffers.queue.pop()?;
+            if run.start == buffers.run.end && self.heap.shared.joins_runs {
+                run.start = run.start - self.odometer.room();
+            }
             self.start_run(buffers, run);
         }
         let address = buffers.run.end - self.odometer.room();

@@ -67,7 +67,7 @@ struct Local {
     pruner: RefCell<Option<Pruner>>,
     /// The allocations so far, if the heap is under stress.
     stressed: Cell<u64>,
-    spared_stress: Cell<bool>,
+    loading: Cell<bool>,
     heap: Heap,
 }
 
@@ -82,7 +82,7 @@ impl Local {
             stacks: RefCell::default(),
             pruner: RefCell::default(),
             stressed: Cell::new(0),
-            spared_stress: Cell::new(false),
+            loading: Cell::new(false),
             heap,
         }
     }
@@ -152,7 +152,7 @@ impl Mutator {
     /// Shows the heap's [recorder](crate::HeapBuilder::recorder) this mutator's roots and barrier
     /// log, which it otherwise sees only in a pause.
     pub fn checkpoint(&mut self) {
-        let own = self.hand_over();
+        let mut own = self.hand_over();
         own.checkpoint(&self.heap().shared);
         self.take_back(own);
     }
@@ -176,9 +176,9 @@ impl Mutator {
     /// Runs `work`, such as the loading of a program, without the collections that
     /// [`stress`](crate::HeapBuilder::stress) adds.
     pub fn without_stress<R>(&mut self, work: impl FnOnce(&mut Mutator) -> R) -> R {
-        let before = self.local().spared_stress.replace(true);
+        let before = self.local().loading.replace(true);
         let result = work(self);
-        self.local().spared_stress.set(before);
+        self.local().loading.set(before);
         result
     }
 

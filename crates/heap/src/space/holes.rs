@@ -1,6 +1,11 @@
 //! Lazy sweeping: finding the next holes in the marks when a mutator needs them.
 
-use crate::{Address, FreeLists, MarkBitmap, Memory, Request, Span, Words};
+use std::sync::Arc;
+
+use crate::{Address, FreeLists, FullBlocks, MarkBitmap, Memory, Request, Span, Words};
+
+/// A refill that has found something ends once it has swept this many times what it wants.
+const PATIENCE: u32 = 8;
 
 /// The free memory that a marking has left, as a mark-region collector hands it out. A *hole* is a
 /// run of unmarked words that holds a whole line.
@@ -33,8 +38,7 @@ pub struct Holes {
     ran_out: bool,
     /// Whether every unmarked run counts as a hole in this cycle.
     crumbs: bool,
-    /// By block number, whether it is known to have no free line.
-    full_blocks: Vec<bool>,
+    full_blocks: Arc<FullBlocks>,
 }
 
 impl Holes {
@@ -50,6 +54,12 @@ impl Holes {
         (marks.cell(index / 2) >> (index % 2 * Holes::LINE.count())) as u32
     }
 
+    /// The number of the block that holds `address`.
+    #[inline]
+    pub fn block_number(address: Address) -> usize {
+        address.word_index() / Holes::BLOCK.count()
+    }
+
     /// The holes of an empty `space`.
     pub fn new(space: Span) -> Holes {
         let (cursor, frontier, skipped) = (space.start, space.start, FreeLists::default());
@@ -61,7 +71,7 @@ impl Holes {
             passed_over: Words::ZERO,
             ran_out: false,
             crumbs: false,
-            full_blocks: Vec::new(),
+            full_blocks: Arc::default(),
         }
     }
 
@@ -92,7 +102,12 @@ impl Holes {
 
     /// Starts a new cycle, after marking.
     pub fn restart(&mut self) {
-        self.full_blocks.clear();
+        self.restart_knowing(Arc::default());
+    }
+
+    /// The same, given some of the blocks that the new marks have filled.
+    pub fn restart_knowing(&mut self, full_blocks: Arc<FullBlocks>) {
+        self.full_blocks = full_blocks;
         self.restart_with_more_marks();
     }
 
@@ -131,7 +146,7 @@ impl Holes {
     /// Moves the end of the space, and restarts. Only before anything has been handed out in this
     /// cycle. Gives the words that the space lost and that hold no object.
     pub fn set_end(&mut self, end: Address) -> Span {
-        self.restart();
+        self.restart_with_more_marks();
         Span::between(end.max(self.frontier), std::mem::replace(&mut self.space.end, end))
     }
 
@@ -145,7 +160,10 @@ impl Holes {
     ) {
         let mut found = self.skipped.refill(memory, request, runs);
         self.passed_over = self.passed_over.saturating_sub(found);
+        let (within_reach, _) =
+            self.unswept().split(Words(request.want.0.saturating_mul(PATIENCE)));
         while found < request.want
+            && (runs.is_empty() || self.cursor < within_reach.end)
             && let Some(hole) =
                 self.sweep(memory, marks, Request::new(request.need, request.want - found))
         {
@@ -197,29 +215,17 @@ impl Holes {
 
     /// The next free line, with the free words before it.
     #[inline]
-    fn next_free_line(&mut self, marks: &MarkBitmap) -> Option<Address> {
-        const LINES: usize = Holes::BLOCK.count() / Holes::LINE.count();
-        let size = Holes::LINE.count();
-        let (mut from, end) =
-            (self.cursor.word_index().div_ceil(size), self.space.end.word_index() / size);
-        while from < end {
-            let block = from / LINES;
-            let known = self.full_blocks.get(block..).unwrap_or_default();
-            if let full @ 1.. = known.iter().take_while(|&&full| full).count() {
-                from = (block + full) * LINES;
-                continue;
-            }
-            let lines = from..end.min((block + 1) * LINES);
-            if let Some(line) = lines.clone().find(|&line| Holes::line_marks(marks, line) == 0) {
+    fn next_free_line(&self, marks: &MarkBitmap) -> Option<Address> {
+        let mut rest = self.unswept();
+        loop {
+            rest = Span::between(self.full_blocks.skip(rest.start), rest.end);
+            let block = rest.chunks(Holes::BLOCK).next()?;
+            if let Some(line) = self.full_blocks.first_free_line(marks, block) {
                 let free_before = Words(Holes::line_marks(marks, line - 1).leading_zeros());
-                return Some((Address::of_word(line * size) - free_before).max(self.cursor));
+                let start = Address::of_word(line * Holes::LINE.count()) - free_before;
+                return Some(start.max(self.cursor));
             }
-            if lines.len() == LINES {
-                self.full_blocks.resize(self.full_blocks.len().max(block + 1), false);
-                self.full_blocks[block] = true;
-            }
-            from = lines.end;
+            rest.start = block.end;
         }
-        None
     }
 }

@@ -4,5 +4,6 @@ mod support;
 
 mod bump;
 mod free_lists;
+mod holes;
 mod marks;
 mod workers;

@@ -119,6 +119,20 @@ proptest! {
     }
 
     #[test]
+    fn setting_and_unsetting_are_exact(layout in vec((0..100u32, 0..300u32), 1..20)) {
+        let (spans, (_, marks)) = (lay_out(&layout), heap_with(&[]));
+        let all = Span::new(Memory::START, Words(8200));
+        for marked in [true, false] {
+            marks.set(all, !marked);
+            spans.iter().for_each(|&span| marks.set(span, marked));
+            for word in all.addresses() {
+                let is_set = spans.iter().any(|span| span.contains(word));
+                prop_assert_eq!(marks.is_marked(word), is_set == marked);
+            }
+        }
+    }
+
+    #[test]
     fn filling_is_exact_and_clearing_takes_whole_cells(len in 1..500u32, cleared in 1..500u32) {
         let (memory, marks) = heap_with(&[]);
         let filled = Span::new(Memory::START, Words(len));
