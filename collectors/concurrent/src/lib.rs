@@ -247,6 +247,10 @@ impl Collector for Concurrent {
         true
     }
 
+    fn upcoming(&self) -> Span {
+        self.holes.untouched()
+    }
+
     fn allocate_large(&mut self, size: Words) -> Option<Placement> {
         let Concurrent { phases, holes, memory, marks, .. } = self;
         let address = phases.lazy_sweep.time(|| holes.take(memory, marks, size))?;

@@ -154,6 +154,10 @@ impl Collector for Immix {
         true
     }
 
+    fn upcoming(&self) -> Span {
+        self.holes.untouched()
+    }
+
     fn allocate_large(&mut self, size: Words) -> Option<Placement> {
         let address = self.lazy_sweep.time(|| self.holes.take(&self.memory, &self.marks, size))?;
         Some(Placement { address, watched: false })

@@ -34,6 +34,12 @@ pub trait Collector: Send {
         false
     }
 
+    /// The memory that it will hand out next, lowest first. A helper takes its page faults a little
+    /// ahead of the mutators.
+    fn upcoming(&self) -> Span {
+        Span::EMPTY
+    }
+
     /// Finds room for one object of more than [`Request::MAX_NEED`].
     fn allocate_large(&mut self, size: Words) -> Option<Placement> {
         let mut runs = Vec::new();

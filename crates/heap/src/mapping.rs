@@ -43,6 +43,18 @@ impl Mapping {
         NonNull::new(self.map.as_mut_ptr().wrapping_add(self.lead)).expect("mappings are not null")
     }
 
+    /// Has the system provide the pages of `bytes` now, where it can. Their contents stay.
+    pub(crate) fn commit(&self, bytes: Range<usize>) {
+        #[cfg(target_os = "linux")]
+        // Only advice: a kernel before 5.14 refuses it.
+        let _ = self.map.advise_range(
+            memmap2::Advice::PopulateWrite,
+            self.lead + bytes.start,
+            bytes.len(),
+        );
+        let _ = bytes;
+    }
+
     /// Gives the whole huge pages within `bytes` back to the system. Their contents are lost.
     pub(crate) fn decommit(&self, bytes: Range<usize>) {
         // The kernel drops whole pages, and a small mapping's lead is not a whole page.

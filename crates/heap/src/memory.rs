@@ -246,6 +246,12 @@ impl Memory {
         }
     }
 
+    /// On Linux, takes the page faults of `span` now, so that its first user does not have to.
+    pub fn commit(&self, span: Span) {
+        let span = span.overlap(self.span());
+        self.mappings.words.commit(span.start.word_index() * 4..span.end.word_index() * 4);
+    }
+
     /// Gives the pages within `span`, which holds nothing live, back to the system, and those
     /// of the side tables that cover it.
     pub fn decommit(&self, span: Span) {

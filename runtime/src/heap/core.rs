@@ -6,6 +6,8 @@ use bumpalo::Bump;
 use gclab_heap::verify::Verifier;
 use gclab_heap::{Collector, Duty, LogEntry, Opaque, Placement, Request, Span, Watch, Words};
 
+use super::Shared;
+use super::prefault::Prefaulter;
 use super::sizing::Sizing;
 
 /// A mutator is given at most 256 KiB at a time, which bounds its time to a safepoint.
@@ -31,6 +33,7 @@ pub(crate) struct Core {
     /// Set while the collector runs, and so left set if it panics or fails verification.
     pub(super) broken: bool,
     bounds: Span,
+    prefaulter: Prefaulter,
 }
 
 impl Core {
@@ -52,6 +55,7 @@ impl Core {
             helper_cpu: Duration::ZERO,
             broken: false,
             bounds,
+            prefaulter: Prefaulter::default(),
         }
     }
 
@@ -89,6 +93,17 @@ impl Core {
         let placement = self.collector.allocate_large(size)?;
         self.hand_out(Span::new(placement.address, size), size);
         Some(placement)
+    }
+
+    /// Has a helper commit the memory that the collector will hand out soon.
+    pub(crate) fn look_ahead(&mut self, heap: &Shared) {
+        self.prefaulter.look_ahead(self.collector.upcoming(), &heap.memory, &heap.workers);
+    }
+
+    /// Changes the capacity. Tells whether objects kept it well above what was wanted.
+    pub(super) fn resize(&mut self, wanted: Words) -> bool {
+        self.prefaulter.forget();
+        self.sizing.resize(wanted, &mut *self.collector)
     }
 
     fn hand_out(&mut self, run: Span, need: Words) {

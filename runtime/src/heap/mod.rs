@@ -5,6 +5,7 @@ mod core;
 mod handover;
 mod inspection;
 mod ledger;
+mod prefault;
 mod safepoint;
 mod shared_slots;
 mod sizing;

@@ -92,9 +92,8 @@ impl<'a> Stop<'a> {
             if let Some(&(_, demand)) = harder.find(may_help) {
                 outcome = self.collect(cause::ALLOCATION_FAILURE, demand);
             } else if let Some(capacity) = self.core.sizing.larger(size) {
-                let Core { sizing, collector, .. } = &mut *self.core;
-                sizing.resize(capacity, &mut **collector);
-                self.heap.ledger.lock().capacity = sizing.capacity();
+                self.core.resize(capacity);
+                self.heap.ledger.lock().capacity = self.core.sizing.capacity();
             } else if let Some(&(_, demand)) = last_resort.find(may_help) {
                 outcome = self.collect(cause::LAST_RESORT, demand);
             } else {
@@ -278,7 +277,7 @@ impl<'a> Stop<'a> {
         };
         self.too_large = sizing.follow(&feedback, &**collector).is_some_and(|capacity| {
             let _timer = times.time(frame.resize);
-            sizing.resize(capacity, &mut **collector)
+            self.core.resize(capacity)
         });
     }
 

@@ -101,6 +101,7 @@ impl Local {
 
     /// Allocates with more memory from the collector, after [`take`](Local::take) has failed.
     pub(super) fn replenish(&self, size: Words, core: &mut Core) -> Option<Placement> {
+        core.look_ahead(&self.heap.shared);
         if size > Request::MAX_NEED {
             return core.allocate_large(size).inspect(|_| self.odometer.add_object(size));
         }

@@ -85,6 +85,11 @@ impl Holes {
         Span::between(self.cursor, self.space.end)
     }
 
+    /// The part of that which lies above all objects, once the sweep has got there.
+    pub fn untouched(&self) -> Span {
+        if self.cursor < self.frontier { Span::EMPTY } else { self.unswept() }
+    }
+
     /// The free memory that the sweep has passed in search of room for large objects.
     pub fn passed_over(&self) -> Words {
         self.passed_over
