@@ -19,9 +19,9 @@ const HEAD_START: f64 = 0.4;
 const FINISH: f64 = 0.95;
 /// How far on a cycle counts as when it has marked as much as the last. More may be live by now.
 const EXPECTED_PROGRESS: f64 = 0.8;
-/// The bounds of a debt, which take about 2 and 100 microseconds to pay, and the overrun at which it
+/// The bounds of a debt, which take about 1 and 100 microseconds to pay, and the overrun at which it
 /// is the most. It grows geometrically, so it soon settles at what keeps the marking in step.
-const LEAST_DEBT: f64 = 128.0;
+const LEAST_DEBT: f64 = 64.0;
 const MOST_DEBT: f64 = 8192.0;
 const FULL_OVERRUN: f64 = 0.8;
 
