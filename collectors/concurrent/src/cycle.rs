@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, fence};
 use std::time::{Duration, Instant};
 use std::{hint, iter, thread};
 
+use crossbeam::utils::CachePadded;
 use gclab_heap::timing::PhaseTimes;
 use gclab_heap::{
     Access, Address, Duty, FullBlocks, LogEntry, MarkBitmap, Marker, Memory, Pause, Scope, Span,
@@ -32,7 +33,8 @@ const SPIN: Duration = Duration::from_micros(20);
 const EPHEMERON_ROUNDS: u32 = 4;
 
 pub(crate) struct Cycle {
-    memory: Memory,
+    /// The markers read it for each object, and waiting mutators keep writing its neighbours.
+    memory: CachePadded<Memory>,
     marks: Arc<MarkBitmap>,
     backlog: Backlog,
     /// Once nothing is grey, this finds the `full_blocks`, so that no refill has to sweep far.
@@ -61,7 +63,7 @@ impl Cycle {
     ) -> Cycle {
         let tree = Arc::clone(&phases.concurrent.tree);
         Cycle {
-            memory: pause.memory.clone(),
+            memory: pause.memory.clone().into(),
             marks: Arc::clone(marks),
             backlog: Backlog::default(),
             survey: Chore::new(space),

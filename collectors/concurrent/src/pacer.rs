@@ -23,7 +23,7 @@ const EXPECTED_PROGRESS: f64 = 0.8;
 /// is the most. It grows geometrically, so it soon settles at what keeps the marking in step.
 const LEAST_DEBT: f64 = 64.0;
 const MOST_DEBT: f64 = 8192.0;
-const FULL_OVERRUN: f64 = 0.8;
+const FULL_OVERRUN: f64 = 0.3;
 
 pub(crate) struct Pacer {
     capacity: f64,
