@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::Args;
 use cpu_time::ProcessTime;
-use gclab::{ByteSize, CollectorSpec, Heap, HeapBuilder, collectors};
+use gclab::{ByteSize, CollectorSpec, Heap, HeapBuilder, Snapshot, collectors};
 use gclab_workloads::Workload;
 
 use crate::job::Job;
@@ -63,9 +63,11 @@ pub fn run(options: &Options) -> Result<()> {
             }
             Ok(checksum?)
         })?;
-        let pauses = heap.snapshot().pauses;
+        let Snapshot { pauses, kinds, .. } = heap.snapshot();
         let (pause_ms, max_pause_ms) = (millis(pauses.total), millis(pauses.max));
-        let p99_pause_ms = Some(millis(pauses.p99));
+        // Many short stalls must not hide the collections.
+        let p99 = kinds.iter().map(|kind| kind.pauses.p99).fold(pauses.p99, Duration::max);
+        let p99_pause_ms = Some(millis(p99));
         let steps = stepped.map(|(_, clock)| clock.to_string()).unwrap_or_default();
         println!("{}{steps}", Repeat { pause_ms, max_pause_ms, p99_pause_ms, ..repeat });
     }

@@ -77,6 +77,18 @@ fn the_pacer_needs_no_full_collection_and_its_stalls_count_as_pauses() {
 }
 
 #[test]
+fn the_pacer_keeps_up_with_objects_of_any_size() {
+    for size in [100, 2100, 16 << 10, 128 << 10] {
+        let m = &mut attach(fixed(CONCURRENT, 24).workers(1));
+        let _kept = tree(m, 18);
+        (0..(100 << 20) / size).for_each(|_| _ = Bytes::new(m, size, 0).unwrap());
+        let snapshot = m.heap().snapshot();
+        assert_eq!(collections_caused_by(&snapshot, "Allocation Failure"), 0, "{size} bytes");
+        assert!((5..20).contains(&cycles(m)), "{} cycles for {size} bytes", cycles(m));
+    }
+}
+
+#[test]
 fn objects_follow_each_other_across_refills() {
     let m = &mut attach(fixed(CONCURRENT, 16).workers(1));
     let _kept: Vec<_> = (0..500).map(|_| Bytes::new(m, 1000, 0).unwrap().root()).collect();

@@ -3,13 +3,10 @@
 use std::sync::Arc;
 use std::thread;
 
-use gclab_heap::{Address, Duty, Holes, MarkBitmap, Memory, Span, Words};
+use gclab_heap::{Address, Duty, Holes, MarkBitmap, Memory, Span};
 
 use crate::chore::Chore;
 use crate::phases::Phases;
-
-/// What is given back at a time, if it holds no object: a huge page.
-const PAGE: Words = Words(512 << 10);
 
 pub(crate) struct Cleanup {
     memory: Memory,
@@ -48,12 +45,10 @@ impl Cleanup {
         self.phases.cleanup.time(|| self.clean_next())
     }
 
-    /// What a mutator does when a cycle is due before this is finished.
-    pub(crate) fn assistance(self: &Arc<Cleanup>) -> Duty {
+    /// What a mutator does when a cycle is due before this is finished: up to so many `chunks`.
+    pub(crate) fn assistance(self: &Arc<Cleanup>, chunks: u32) -> Duty {
         let cleanup = Arc::clone(self);
-        Duty::Assist(Box::new(move || {
-            cleanup.help();
-        }))
+        Duty::Assist(Box::new(move || _ = (0..chunks).all(|_| cleanup.help())))
     }
 
     pub(crate) fn finish(&self) {
@@ -74,9 +69,10 @@ impl Cleanup {
     fn clean_next(&self) -> bool {
         self.chore.do_next(|chunk| {
             self.stale.clear(chunk);
-            let (page, _) = Span { start: chunk.start, ..self.chore.span() }.split(PAGE);
+            let (page, _) =
+                Span { start: chunk.start, ..self.chore.span() }.split(Memory::HUGE_PAGE);
             if page.start >= self.end
-                && page.start.word_index().is_multiple_of(PAGE.count())
+                && page.start.word_index().is_multiple_of(Memory::HUGE_PAGE.count())
                 && self.live.next_marked(page) == page.end
             {
                 self.memory.decommit(page);

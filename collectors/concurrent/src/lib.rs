@@ -68,6 +68,11 @@ const BATCH: Words = Words(16 << 10);
 /// The same while it has to help, so that it helps often and briefly.
 const RATION: Words = Words(1 << 10);
 
+/// What such a mutator is given for an object of `size`: enough that little is left over.
+fn ration(size: Words) -> Words {
+    if size > Request::MAX_NEED { size } else { RATION.max(size * 8) }
+}
+
 struct Concurrent {
     memory: Memory,
     /// What the last marking found, and so where the holes are.
@@ -178,7 +183,6 @@ impl Concurrent {
         self.holes.after_compaction(&self.memory, &self.marks, compacted.end);
         self.memory.decommit(Span::between(compacted.end.max(self.holes.space().end), used.end));
         self.pacer.know(compacted.live);
-        self.holes.restart();
         self.plan_sweep();
         Outcome::exhaustive(compacted.live)
     }
@@ -218,21 +222,23 @@ impl Concurrent {
 }
 
 impl Collector for Concurrent {
-    fn duty(&mut self) -> Option<Duty> {
-        let free = self.free();
+    fn duty(&mut self, size: Words) -> Option<Duty> {
+        let (free, rations) = (self.free().saturating_sub(size), ration(size).0 / RATION.0);
         let duty = match &self.cycle {
             None if !self.pacer.is_due(free) => None,
             None if self.cleanup.is_finished() => Some(Duty::Pause("Pacer")),
-            None => Some(self.cleanup.assistance()),
+            None => Some(self.cleanup.assistance(rations)),
             Some(cycle) if cycle.is_finished() => Some(Duty::Pause("Marking Done")),
-            Some(cycle) => self.pacer.debt(free, cycle.marked()).map(|it| cycle.assistance(it)),
+            Some(cycle) => {
+                self.pacer.debt(free, cycle.marked(), rations).map(|debt| cycle.assistance(debt))
+            }
         };
         self.rationing = matches!(duty, Some(Duty::Assist(_)));
         duty
     }
 
     fn refill(&mut self, request: Request, runs: &mut Vec<Span>) {
-        let most = if self.rationing { RATION } else { BATCH };
+        let most = if self.rationing { ration(request.need) } else { BATCH };
         let request = Request::new(request.need, request.want.min(most));
         let Concurrent { phases, holes, memory, marks, .. } = self;
         phases.lazy_sweep.time(|| holes.refill(memory, marks, request, runs));
@@ -240,7 +246,9 @@ impl Collector for Concurrent {
 
         let (next, _) = self.holes.unswept().split(most);
         self.marks.prefetch(next);
-        self.cycle.as_ref().inspect(|_| self.next_marks.prefetch(next));
+        if self.cycle.is_some() {
+            self.next_marks.prefetch(next);
+        }
     }
 
     fn joins_runs(&self) -> bool {

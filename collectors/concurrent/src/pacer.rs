@@ -19,11 +19,12 @@ const HEAD_START: f64 = 0.4;
 const FINISH: f64 = 0.95;
 /// How far on a cycle counts as when it has marked as much as the last. More may be live by now.
 const EXPECTED_PROGRESS: f64 = 0.8;
-/// The bounds of a debt, which take about 1 and 100 microseconds to pay, and the overrun at which it
-/// is the most. It grows geometrically, so it soon settles at what keeps the marking in step.
+/// The bounds of the debt for one ration, which take about 1 and 100 microseconds to pay. It grows
+/// slowly and then steeply, and settles at what keeps the marking in step.
 const LEAST_DEBT: f64 = 64.0;
 const MOST_DEBT: f64 = 8192.0;
-const FULL_OVERRUN: f64 = 0.3;
+/// It is the most once this share of the rest of the runway has been used too soon.
+const FULL_OVERRUN: f64 = 0.35;
 
 pub(crate) struct Pacer {
     capacity: f64,
@@ -69,8 +70,8 @@ impl Pacer {
         self.outrun = false;
     }
 
-    /// The references that a mutator owes for its next ration, if it is ahead of the marking.
-    pub(crate) fn debt(&mut self, free: Words, marked: Tally) -> Option<usize> {
+    /// The references that a mutator owes for its next `rations`, if it is ahead of the marking.
+    pub(crate) fn debt(&mut self, free: Words, marked: Tally, rations: u32) -> Option<usize> {
         let (marked, at_most) = (f64::from(marked.objects), self.objects_at_start);
         let expected = self.live.map_or(at_most, |live| at_most.min(live.objects.into()));
         let progress = if marked < expected {
@@ -80,12 +81,18 @@ impl Pacer {
             EXPECTED_PROGRESS + (1.0 - EXPECTED_PROGRESS) * beyond
         };
         let allowed = self.free_at_start * (HEAD_START + (FINISH - HEAD_START) * progress);
-        // The share of the rest of the runway that has been used too soon.
-        let overrun = (self.used(free) - allowed) / (self.free_at_start - allowed).max(1.0);
-        (overrun > 0.0).then(|| {
-            self.outrun = true;
-            (LEAST_DEBT * (MOST_DEBT / LEAST_DEBT).powf((overrun / FULL_OVERRUN).min(1.0))) as usize
-        })
+        let excess = self.used(free) - allowed;
+        if excess <= 0.0 {
+            return None;
+        }
+        self.outrun = true;
+        let overrun = excess / (self.free_at_start - allowed).max(1.0);
+        let urgency = (overrun / FULL_OVERRUN).min(1.0).powi(2);
+        let each = LEAST_DEBT * (MOST_DEBT / LEAST_DEBT).powf(urgency);
+        // A large object overruns all at once, and need pay no more than puts it back in step.
+        let earned = (FINISH - HEAD_START) * EXPECTED_PROGRESS * self.free_at_start;
+        let in_step = expected.max(marked) * excess / earned.max(1.0);
+        Some(in_step.clamp(each, each * f64::from(rations)) as usize)
     }
 
     /// `exhausted` says that memory ran out before the marking was done.

@@ -184,8 +184,8 @@ impl Collector for Immix {
             _ => self.compact(pause),
         };
         match outcome.reach {
-            Reach::Young => self.holes.restart_with_more_marks(),
-            _ => self.holes.restart(),
+            Reach::Full => self.holes.restart(),
+            _ => self.holes.restart_with_more_marks(),
         }
         outcome
     }

@@ -11,10 +11,10 @@ use crate::{Address, Barrier, Kind, LogEntry, Pause, Span, Tally, Watch, Words};
 ///
 /// Mutators bump-allocate in the runs that [`refill`](Collector::refill) gives them, and give them
 /// all up before a pause. The runtime calls one method at a time. Two must be written; the rest
-/// are for collectors that resize, have generations or a barrier, or are concurrent.
+/// are for tuning, and for collectors that resize, have generations or a barrier, or are concurrent.
 pub trait Collector: Send {
     /// Adds runs of free memory to `runs`: each at least as long as the request needs, and together
-    /// about what it wants. Adding none asks for a collection.
+    /// up to about what it wants. Adding none asks for a collection.
     fn refill(&mut self, request: Request, runs: &mut Vec<Span>);
 
     /// Collects, while every mutator is stopped.
@@ -34,8 +34,8 @@ pub trait Collector: Send {
         false
     }
 
-    /// The memory that it will hand out next, lowest first. A helper takes its page faults a little
-    /// ahead of the mutators.
+    /// The memory that it will hand out next, lowest first. On Linux a helper that is idle takes its
+    /// page faults a little ahead of the mutators.
     fn upcoming(&self) -> Span {
         Span::EMPTY
     }
@@ -83,8 +83,9 @@ pub trait Collector: Send {
     }
 
     /// With [`Feature::Concurrency`](crate::Feature::Concurrency): what a mutator must do before it
-    /// is given more memory. Asked once for each refill or large object.
-    fn duty(&mut self) -> Option<Duty> {
+    /// is given memory for an object of `size`. Asked once for each refill or large object.
+    fn duty(&mut self, size: Words) -> Option<Duty> {
+        let _ = size;
         None
     }
 

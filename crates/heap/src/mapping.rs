@@ -10,7 +10,9 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use memmap2::{MmapOptions, MmapRaw};
 
-const HUGE_PAGE: usize = 2 << 20;
+use crate::Memory;
+
+const HUGE_PAGE: usize = Memory::HUGE_PAGE.count() * 4;
 
 /// Below this size huge pages would commit more memory than they save time.
 const HUGE_PAGES_FROM: usize = 2 * HUGE_PAGE;

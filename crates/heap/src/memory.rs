@@ -55,6 +55,8 @@ unsafe impl Sync for Memory {}
 impl Memory {
     /// The lowest address of an object. The words below it are what a null reference reads.
     pub const START: Address = Address::of_word(WINDOW);
+    /// The size of a huge page, 2 MiB, which is the least that can be given back to the system.
+    pub const HUGE_PAGE: Words = Words(512 << 10);
     /// What freed memory holds in a heap that is being verified.
     pub const POISON: u32 = 0xdead_deae;
     /// Short of 4 GiB, so that adding a small object's size to an address cannot overflow.

@@ -41,6 +41,8 @@ struct Pool {
     /// The shares that threads hold.
     taken: usize,
     sleepers: usize,
+    /// Whether one of them is to be woken when the last share is done.
+    finish_is_awaited: bool,
     /// Whether a thread panicked with a share, so that some of the work may be lost.
     broken: bool,
 }
@@ -60,24 +62,25 @@ impl Backlog {
 
     /// Waits until it can take a share. `None` means that the backlog is closed.
     pub fn take(&self) -> Option<Share<'_>> {
-        self.wait_for_share(|_| false)
+        self.wait_for_share(false)
     }
 
     /// The same, but it also gives up once no object is grey.
     pub fn take_until_finished(&self) -> Option<Share<'_>> {
-        self.wait_for_share(|pool| pool.taken == 0)
+        self.wait_for_share(true)
     }
 
-    fn wait_for_share(&self, gives_up: impl Fn(&Pool) -> bool) -> Option<Share<'_>> {
+    fn wait_for_share(&self, until_finished: bool) -> Option<Share<'_>> {
         let (mut pool, start) = (self.pool.lock(), Instant::now());
         while !self.is_closed() {
             let share = self.take_from(&mut pool);
-            if share.is_some() || gives_up(&pool) {
+            if share.is_some() || (until_finished && pool.taken == 0) {
                 return share;
             }
             if start.elapsed() < WAKEFUL {
                 MutexGuard::unlocked(&mut pool, || (0..64).for_each(|_| hint::spin_loop()));
             } else {
+                pool.finish_is_awaited |= until_finished;
                 pool.sleepers += 1;
                 self.changed.wait(&mut pool);
                 pool.sleepers -= 1;
@@ -168,7 +171,9 @@ impl Drop for Share<'_> {
         pool.broken |= thread::panicking() && !self.was_unwinding;
         if self.has_work() {
             self.backlog.put(pool, std::mem::take(&mut self.grey));
-        } else if pool.taken == 0 {
+        } else if pool.taken == 0
+            && (std::mem::take(&mut pool.finish_is_awaited) || self.backlog.is_closed())
+        {
             self.backlog.changed.notify_all();
         }
     }

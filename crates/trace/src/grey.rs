@@ -13,7 +13,8 @@ use gclab_heap::{Access, Address, Memory, Span, Words};
 
 use crate::Visitor;
 
-/// An edge is near if its target is within this many bytes of its slot.
+/// An edge is near if its target is within this many bytes of the object that holds it. Those of
+/// a slice count as far.
 const NEAR: u32 = 128 << 10;
 /// How many bytes below a near object are prefetched: at first, and at most.
 const FIRST_LOOK: u32 = 512;

@@ -67,9 +67,9 @@ impl Core {
         self.collector.watch()
     }
 
-    pub(crate) fn duty(&mut self) -> Option<Duty> {
+    pub(crate) fn duty(&mut self, size: Words) -> Option<Duty> {
         self.assert_whole();
-        self.collector.duty()
+        self.collector.duty(size)
     }
 
     /// How much memory a mutator should ask for at a time.

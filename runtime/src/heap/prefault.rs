@@ -8,7 +8,7 @@ use std::sync::Arc;
 use gclab_heap::{Address, Memory, Span, Words, Workers};
 use parking_lot::Mutex;
 
-const PAGE: Words = Words(512 << 10);
+const PAGE: Words = Memory::HUGE_PAGE;
 /// How far ahead of the mutators the helper works. A program that uses less starts no thread.
 const LEAD: Words = Words(4 * PAGE.0);
 
@@ -22,15 +22,18 @@ pub(super) struct Prefaulter {
 
 impl Prefaulter {
     pub(super) fn look_ahead(&mut self, upcoming: Span, memory: &Memory, workers: &Workers) {
+        if cfg!(not(target_os = "linux")) || workers.count() == 1 {
+            return;
+        }
         let (_, beyond) = upcoming.split(LEAD);
         let page = beyond.chunks(PAGE).nth(1).unwrap_or(Span::EMPTY);
-        if page.end > self.asked && upcoming.start > Address::NULL + LEAD && workers.count() > 1 {
+        if page.end > self.asked && upcoming.start > Address::NULL + LEAD {
             self.asked = page.end;
             self.wanted.lock().push(page);
             let (memory, wanted) = (memory.clone(), Arc::clone(&self.wanted));
             workers.spawn(move || {
-                let page = wanted.lock().pop();
-                page.inspect(|&page| memory.commit(page));
+                let Some(page) = wanted.lock().pop() else { return };
+                memory.commit(page);
             });
         }
     }
@@ -42,7 +45,7 @@ impl Prefaulter {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
 

@@ -105,7 +105,7 @@ impl Mutator {
     /// Allocates with more memory from the collector, once its duty is done, if it sets one.
     fn ask_for_memory(&mut self, size: Words) -> Option<Placement> {
         let local = self.local();
-        let unless_on_duty = |core: &mut Core| match core.duty() {
+        let unless_on_duty = |core: &mut Core| match core.duty(size) {
             None => Ok(local.replenish(size, core)),
             Some(duty) => Err(duty),
         };

@@ -11,7 +11,7 @@ const MOST_BLOCKS: usize = (1 << 30) / Holes::BLOCK.count();
 /// only added, so any thread can find it out before the marking is over.
 ///
 /// ```
-/// use gclab_heap::{FullBlocks, Holes, MarkBitmap, Memory, Setup, Span, Words};
+/// use gclab_heap::{FullBlocks, Holes, MarkBitmap, Memory, Setup, Words};
 ///
 /// let memory = Memory::reserve(Words(1 << 18), false)?;
 /// let marks = MarkBitmap::new(&mut Setup::new(memory.clone(), Words(1 << 18)))?;
@@ -19,7 +19,9 @@ const MOST_BLOCKS: usize = (1 << 30) / Holes::BLOCK.count();
 /// marks.set(live, true);
 /// let full = FullBlocks::default();
 /// full.survey(&marks, memory.span());
-/// assert_eq!(full.skip(Memory::START + Holes::BLOCK), live.end);
+/// let mut holes = Holes::new(memory.span());
+/// holes.restart_knowing(full.into());
+/// assert_eq!(holes.take(&memory, &marks, Words(100)), Some(live.end));
 /// # Ok::<(), std::io::Error>(())
 /// ```
 #[derive(Debug)]
@@ -55,7 +57,7 @@ impl FullBlocks {
 
     /// The first address at or after `from` that is not in a block known to be full.
     #[inline]
-    pub fn skip(&self, from: Address) -> Address {
+    pub(super) fn skip(&self, from: Address) -> Address {
         let mut block = Holes::block_number(from);
         // No heap reaches into the last block, so this stops there at the latest.
         while let full @ 1.. =

@@ -134,13 +134,15 @@ impl Holes {
         self.frontier = end;
     }
 
-    /// Marks all that a compaction has left below `end`, and frees the rest.
+    /// Marks all that a compaction has left below `end`, frees the rest, and restarts.
     pub fn after_compaction(&mut self, memory: &Memory, marks: &MarkBitmap, end: Address) {
         let used = self.used();
         marks.clear(used);
         marks.fill(Span { end, ..used });
         memory.free(Span { start: end, ..used });
         self.retreat(end);
+        self.restart();
+        self.full_blocks.survey(marks, self.used());
     }
 
     /// Notes that memory up to `end` is in use.
@@ -148,7 +150,7 @@ impl Holes {
         self.frontier = self.frontier.max(end);
     }
 
-    /// Moves the end of the space, and restarts. Only before anything has been handed out in this
+    /// Moves the end of the space, and restarts on the same marks. Only before anything has been handed out in this
     /// cycle. Gives the words that the space lost and that hold no object.
     pub fn set_end(&mut self, end: Address) -> Span {
         self.restart_with_more_marks();
@@ -167,11 +169,10 @@ impl Holes {
         self.passed_over = self.passed_over.saturating_sub(found);
         let (within_reach, _) =
             self.unswept().split(Words(request.want.0.saturating_mul(PATIENCE)));
-        while found < request.want
-            && (runs.is_empty() || self.cursor < within_reach.end)
-            && let Some(hole) =
-                self.sweep(memory, marks, Request::new(request.need, request.want - found))
-        {
+        while found < request.want {
+            let until = if runs.is_empty() { self.space.end } else { within_reach.end };
+            let rest = Request::new(request.need, request.want - found);
+            let Some(hole) = self.sweep(memory, marks, rest, until) else { break };
             found += hole.len();
             runs.push(hole);
         }
@@ -182,14 +183,21 @@ impl Holes {
     pub fn take(&mut self, memory: &Memory, marks: &MarkBitmap, size: Words) -> Option<Address> {
         let skipped = self.skipped.take_any(memory, size);
         self.passed_over = self.passed_over.saturating_sub(skipped.map_or(Words::ZERO, Span::len));
-        Some(skipped.or_else(|| self.sweep(memory, marks, Request::exactly(size)))?.start)
+        let swept = || self.sweep(memory, marks, Request::exactly(size), self.space.end);
+        Some(skipped.or_else(swept)?.start)
     }
 
-    /// Sweeps on to the next hole that meets the need.
+    /// Sweeps on to the next hole that meets the need and starts before `until`.
     #[inline]
-    fn sweep(&mut self, memory: &Memory, marks: &MarkBitmap, request: Request) -> Option<Span> {
+    fn sweep(
+        &mut self,
+        memory: &Memory,
+        marks: &MarkBitmap,
+        request: Request,
+        until: Address,
+    ) -> Option<Span> {
         loop {
-            let hole = self.next_hole(marks, request.want.max(Holes::LINE * 2))?;
+            let hole = self.next_hole(marks, request.want.max(Holes::LINE * 2), until)?;
             self.cursor = hole.end;
             memory.free(hole.overlap(self.used()));
             self.advance(hole.end);
@@ -205,23 +213,26 @@ impl Holes {
 
     /// The next hole, cut down to `longest`.
     #[inline]
-    fn next_hole(&mut self, marks: &MarkBitmap, longest: Words) -> Option<Span> {
+    fn next_hole(&mut self, marks: &MarkBitmap, longest: Words, until: Address) -> Option<Span> {
+        let ahead = Span::between(self.cursor, until);
         let start = match self.crumbs {
-            true => Some(marks.next_unmarked(self.unswept())),
-            false => self.next_free_line(marks),
+            true => Some(marks.next_unmarked(ahead)),
+            false => self.next_free_line(marks, ahead),
         };
-        let Some(start) = start.filter(|&start| start < self.space.end) else {
-            self.cursor = self.space.end;
+        let Some(start) = start.filter(|&start| start < until) else {
+            // A line that reaches past `until` has not been looked at.
+            if until == self.space.end {
+                self.cursor = until;
+            }
             return None;
         };
         let (most, _) = Span { start, ..self.space }.split(longest);
         Some(Span { start, end: marks.next_marked(most) })
     }
 
-    /// The next free line, with the free words before it.
+    /// The first free line of `rest`, with the free words before it.
     #[inline]
-    fn next_free_line(&self, marks: &MarkBitmap) -> Option<Address> {
-        let mut rest = self.unswept();
+    fn next_free_line(&self, marks: &MarkBitmap, mut rest: Span) -> Option<Address> {
         loop {
             rest = Span::between(self.full_blocks.skip(rest.start), rest.end);
             let block = rest.chunks(Holes::BLOCK).next()?;

@@ -47,5 +47,5 @@ fn a_refill_does_not_sweep_far_for_more_than_its_first_hole() {
     let memory = memory();
     let marks = marked(&memory, &lay_out(&[(64, 10_000); 8]));
     let found = refills(&mut Holes::new(memory.span()), &memory, &marks);
-    assert_eq!(found.iter().map(Vec::len).max(), Some(2));
+    assert_eq!(found.iter().map(Vec::len).max(), Some(1));
 }
