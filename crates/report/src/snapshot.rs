@@ -6,10 +6,12 @@
 use std::io::{self, BufWriter, Write};
 
 use gclab::LiveGraph;
-use gclab_heap::{Address, Header, Layout, RootKind, TypeInfo, Words};
+use gclab_heap::{Header, Layout, RootKind, TypeInfo, Words};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
+
+use crate::numbering::Numbering;
 
 const NODE_FIELDS: [&str; 7] =
     ["type", "name", "id", "self_size", "edge_count", "trace_node_id", "detachedness"];
@@ -79,19 +81,17 @@ impl HeapSnapshot {
     pub fn of(graph: &LiveGraph) -> HeapSnapshot {
         let in_use = |&kind: &RootKind| graph.roots().any(|root| root.0 == kind);
         let kinds: Vec<_> = RootKind::ALL.into_iter().filter(in_use).collect();
-        let addresses: Vec<_> = graph.objects().map(|(object, _)| object.address).collect();
-        let number = |address: Address| {
-            let index =
-                addresses.binary_search(&address).expect("only live objects are referred to");
-            (1 + kinds.len() + index) as u32
-        };
+        let addresses = graph.objects().map(|(object, _)| object.address);
+        let numbering = Numbering::of(&addresses.collect::<Vec<_>>());
+        let first = 1 + kinds.len() as u32;
+        let number = |address| first + numbering.number(address);
         let element = |(label, target)| Edge { kind: EdgeKind::Element, label, target };
 
         let mut snapshot = HeapSnapshot::default();
         snapshot.nodes.clear();
-        let last = 1 + kinds.len() + addresses.len();
-        snapshot.nodes.reserve_exact(last + 1);
-        let children = (1..=kinds.len() as u32).chain([last as u32]);
+        let last = first + numbering.objects;
+        snapshot.nodes.reserve_exact(last as usize + 1);
+        let children = (1..first).chain([last]);
         snapshot.add(0, Words::ZERO, (0..).zip(children).map(element));
         for &kind in &kinds {
             snapshot.strings.push(format!("({})", kind.name()));
