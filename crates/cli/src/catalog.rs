@@ -43,6 +43,12 @@ impl Catalog {
         find("collector", name, &self.collectors, |collector| collector.name).copied()
     }
 
+    /// Whether a target is a Scheme program: it is written like a path, and no workload is so named.
+    pub(crate) fn is_program(&self, target: &str) -> bool {
+        target.contains(|c| c == '.' || std::path::is_separator(c))
+            && self.workloads.iter().all(|workload| workload.name != target)
+    }
+
     pub(crate) fn workload(&self, name: &str) -> Result<&'static Workload, Failure> {
         find("workload", name, &self.workloads, |workload| workload.name).copied()
     }

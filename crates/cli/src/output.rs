@@ -30,10 +30,24 @@ impl Output {
 pub(crate) fn open_all<const N: usize>(
     options: [(&'static str, Option<&Path>); N],
 ) -> Result<[Option<Output>; N], Failure> {
+    open_all_sparing(&[], options)
+}
+
+/// The same, but it also refuses to overwrite one of the command's `inputs`.
+pub(crate) fn open_all_sparing<const N: usize>(
+    inputs: &[&Path],
+    options: [(&'static str, Option<&Path>); N],
+) -> Result<[Option<Output>; N], Failure> {
     let mut claims = [const { None::<Claim> }; N];
     for (index, (option, path)) in options.into_iter().enumerate() {
         let Some(path) = path else { continue };
         let claim = Claim::new(option, path)?;
+        if claim.overwrites_input(inputs) {
+            return Err(Failure::Usage {
+                problem: format!("{option} would overwrite {}, which is an input", claim.name),
+                tip: format!("give {option} a file of its own"),
+            });
+        }
         let rival = claims.iter().flatten().find(|earlier| earlier.target == claim.target);
         let rival = rival.map(|earlier| earlier.option);
         if let Some(rival) = rival.or(claim.overwrites_stderr().then_some("standard error")) {
@@ -89,6 +103,14 @@ impl Claim {
     fn overwrites_stderr(&self) -> bool {
         let Target::File(handle) = &self.target else { return false };
         is_regular(handle.as_file()) && Handle::stderr().is_ok_and(|stderr| stderr == *handle)
+    }
+
+    fn overwrites_input(&self, inputs: &[&Path]) -> bool {
+        let Target::File(handle) = &self.target else { return false };
+        // Opening a named pipe again could block.
+        let files = inputs.iter().filter(|path| path.is_file()).map(Handle::from_path);
+        let mut inputs = files.chain([Handle::stdin()]).flatten();
+        is_regular(handle.as_file()) && inputs.any(|input| input == *handle)
     }
 
     fn into_output(mut self) -> Result<Output, Failure> {

@@ -69,13 +69,15 @@ pub struct Target {
     pub threads: Option<usize>,
     /// Where the search for its minimum heap starts. It should be ample.
     pub first_heap: ByteSize,
+    /// Whether every run must get the same checksum. If not, checksums are left out.
+    pub is_deterministic: bool,
 }
 
 impl Target {
-    /// A program of which nothing is known but its name.
+    /// A program of which nothing is known but its name, and that is taken to be deterministic.
     pub fn new(name: &str) -> Target {
         let (name, first_heap) = (name.to_owned(), ByteSize::mib(64));
-        Target { name, size: None, seed: None, threads: None, first_heap }
+        Target { name, size: None, seed: None, threads: None, first_heap, is_deterministic: true }
     }
 
     /// The options of `gclab run` that it sets, by name.

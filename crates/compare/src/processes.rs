@@ -52,8 +52,7 @@ impl<F: Fn() -> bool> Processes<F> {
             return Ok(Err(mark(status, &json, &output.stderr)));
         }
         let Line { window, sample } = serde_json::from_str(&fs::read_to_string(&json)?)?;
-        // A file's checksum is that of its output, which may hold its own timings.
-        let checksum = sample.checksum.filter(|_| !run.target.name.ends_with(".scm"));
+        let checksum = sample.checksum.filter(|_| run.target.is_deterministic);
         Ok(Ok(Sample { checksum, mmu: utilisations(window, fs::File::open(&events)?)?, ..sample }))
     }
 }

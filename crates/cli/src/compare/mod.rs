@@ -3,6 +3,7 @@
 mod args;
 mod plan;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -31,12 +32,15 @@ pub(crate) fn compare(catalog: &Catalog, args: &CompareArgs) -> Result<(), Failu
         signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)
             .map_err(cannot("listen for signals"))?;
     }
-    let files = output::open_all([
+    let programs = args.targets.iter().filter(|name| catalog.is_program(name));
+    let inputs: Vec<_> = programs.map(Path::new).chain(args.input.as_deref()).collect();
+    let outputs = [
         ("--json", args.json.as_deref()),
         ("--csv", args.csv.as_deref()),
         ("--report", args.report.as_deref()),
         ("--svg", args.svg.as_deref()),
-    ])?;
+    ];
+    let files = output::open_all_sparing(&inputs, outputs)?;
 
     let mut processes = Processes {
         program,

@@ -38,7 +38,7 @@ fn targets(catalog: &Catalog, args: &CompareArgs) -> Result<Vec<Target>, Failure
     if args.targets.is_empty() {
         return catalog.workloads.iter().map(|workload| sized(workload, args)).collect();
     }
-    let target = |name: &String| match name.ends_with(".scm") {
+    let target = |name: &String| match catalog.is_program(name) {
         true => file(name),
         false => sized(catalog.workload(name)?, args),
     };
@@ -51,7 +51,9 @@ fn targets(catalog: &Catalog, args: &CompareArgs) -> Result<Vec<Target>, Failure
 }
 
 fn file(path: &str) -> Result<Target, Failure> {
-    File::open(path).map(|_| Target::new(path)).map_err(|cause| {
+    // A program's checksum is that of its output, which may hold its own timings.
+    let target = Target { is_deterministic: false, ..Target::new(path) };
+    File::open(path).map(|_| target).map_err(|cause| {
         usage(format!("cannot read '{path}': {cause}"), "name a Scheme file, or a workload")
     })
 }

@@ -18,6 +18,7 @@ mod signals;
 mod threads;
 mod window;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use gclab::Heap;
@@ -33,14 +34,16 @@ use crate::{Catalog, output};
 
 pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
     let plan = Plan::new(catalog, args)?;
-    let [json, events, exports @ ..] = output::open_all([
+    let program = matches!(plan.target, Target::Script(_)).then_some(Path::new(&args.workload));
+    let outputs = [
         ("--json", args.json.as_deref()),
         ("--events", args.events.as_deref()),
         ("--report", args.report.as_deref()),
         ("--trace", args.trace.as_deref()),
         ("--hlog", args.hlog.as_deref()),
         ("--heap-snapshot", args.heap_snapshot.as_deref()),
-    ])?;
+    ];
+    let [json, events, exports @ ..] = output::open_all_sparing(program.as_slice(), outputs)?;
     let (ending, wait_for_end) = Ending::new();
     logger::install(args.verbose, ending.clone());
 

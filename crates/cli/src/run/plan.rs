@@ -23,23 +23,20 @@ impl Target {
     /// Also gives the size, which a workload always has.
     fn new(catalog: &Catalog, args: &RunArgs) -> Result<(Target, Option<u32>), Failure> {
         let size = args.size.as_deref();
-        match catalog.workload(&args.workload) {
-            Err(_) if Script::is_path(&args.workload) => {
-                let tip = || "a program gets it from (run-size default) in (gclab)".to_owned();
-                let size = size.map(|text| size_in(text, &(0..=u32::MAX), tip())).transpose()?;
-                Ok((Target::Script(Arc::new(Script::load(args)?)), size))
-            }
-            Ok(workload) if !args.arguments.is_empty() => Err(Failure::Usage {
-                problem: format!("{} takes no arguments after --", workload.name),
-                tip: "those are for a Scheme program; a workload takes --size and --seed"
-                    .to_owned(),
-            }),
-            workload => {
-                let workload = workload?;
-                let size = size.map_or(Ok(workload.default_size), |it| parse_size(workload, it))?;
-                Ok((Target::Workload(workload), Some(size)))
-            }
+        if catalog.is_program(&args.workload) {
+            let tip = || "a program gets it from (run-size default) in (gclab)".to_owned();
+            let size = size.map(|text| size_in(text, &(0..=u32::MAX), tip())).transpose()?;
+            return Ok((Target::Script(Arc::new(Script::load(args)?)), size));
         }
+        let workload = catalog.workload(&args.workload)?;
+        if !args.arguments.is_empty() {
+            return Err(Failure::Usage {
+                problem: format!("{} takes no arguments after --", workload.name),
+                tip: "those are for a Scheme program; a workload takes --size and --seed".into(),
+            });
+        }
+        let size = size.map_or(Ok(workload.default_size), |it| parse_size(workload, it))?;
+        Ok((Target::Workload(workload), Some(size)))
     }
 
     pub(super) fn name(&self) -> &str {

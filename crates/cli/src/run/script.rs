@@ -24,11 +24,6 @@ pub(super) struct Script {
 }
 
 impl Script {
-    /// Whether a target is written like a file's path, and not like a workload's name.
-    pub(super) fn is_path(target: &str) -> bool {
-        target.contains(|c| c == '.' || std::path::is_separator(c))
-    }
-
     pub(super) fn load(args: &RunArgs) -> Result<Script, Failure> {
         let name = args.workload.clone();
         let source = Source::read(Path::new(&name)).map_err(|cause| match cause.kind() {

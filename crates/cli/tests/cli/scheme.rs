@@ -77,3 +77,25 @@ fn compare_gives_every_run_its_input() {
     scratch.run(compare).exits(1);
     scratch.run(&format!("{compare} --input absent")).exits(2).says("'absent' is not a file");
 }
+
+#[test]
+fn an_output_never_overwrites_the_program_or_its_input() {
+    let scratch = with_program("(read)");
+    fs::write(scratch.path("input"), "1").unwrap();
+    for args in
+        ["run p.scm --report ./p.scm", "run p.scm --json input", "compare splay p.scm --csv p.scm"]
+    {
+        let input = File::open(scratch.path("input")).unwrap();
+        finish(scratch.command(args).stdin(input)).exits(2).says("which is an input");
+    }
+    scratch.run("compare p.scm --input input --json input").exits(2).says("which is an input");
+    assert_eq!([scratch.read("p.scm"), scratch.read("input")], ["(read)", "1"]);
+}
+
+#[test]
+fn compare_takes_a_program_under_any_name_and_lets_its_output_vary() {
+    let scratch = Scratch::new();
+    let text = "(import (scheme base) (scheme write) (scheme time)) (write (current-second))";
+    fs::write(scratch.path("clock.ss"), text).unwrap();
+    scratch.run("compare clock.ss --collector immix --heap 2M --repeat 2").exits(0);
+}
