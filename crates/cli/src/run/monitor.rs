@@ -24,7 +24,8 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// collects needs the lock to announce it.
 pub(super) struct Monitor {
     plan: Plan,
-    prints_checksum: bool,
+    /// Whether an option has asked for standard output, which then holds nothing else.
+    pub(super) stdout_is_taken: bool,
     state: Mutex<State>,
     announced: Condvar,
 }
@@ -60,13 +61,12 @@ impl Monitor {
         events: Option<Output>,
         exports: Option<Exports>,
     ) -> Result<Monitor, Failure> {
-        let prints_checksum = matches!(plan.target, Target::Workload(_))
-            && !json.iter().chain(&events).any(|output| output.is_stdout)
-            && !exports.as_ref().is_some_and(|exports| exports.use_stdout);
+        let stdout_is_taken = json.iter().chain(&events).any(|output| output.is_stdout)
+            || exports.as_ref().is_some_and(|exports| exports.use_stdout);
         let events = events.map(Events::new).transpose()?;
         let stage = Stage::Running { repeat: 1 };
         let state = State { stage, window: Window::first(), collections: 0, json, events, exports };
-        Ok(Monitor { plan, prints_checksum, state: Mutex::new(state), announced: Condvar::new() })
+        Ok(Monitor { plan, stdout_is_taken, state: Mutex::new(state), announced: Condvar::new() })
     }
 
     /// Has the heap tell the exports, if there are any, of each stop that the figures count.
@@ -179,7 +179,9 @@ impl Monitor {
         let events = state.flush_events();
         state.json.as_mut().map_or(Ok(()), |output| json::write(output, report))?;
         events?;
-        if let Some(checksum) = report.checksum().filter(|_| self.prints_checksum) {
+        let prints_checksum =
+            matches!(self.plan.target, Target::Workload(_)) && !self.stdout_is_taken;
+        if let Some(checksum) = report.checksum().filter(|_| prints_checksum) {
             console::print(&format!("{checksum}\n"))?;
         }
         match report.result {

@@ -43,9 +43,14 @@ impl Script {
     /// same input, and only one thread's output is shown.
     pub(super) fn run(&self, plan: &Plan, heap: &Heap, monitor: &Monitor) -> Result<u64, Failure> {
         let (is_taken, checksum) = (AtomicBool::new(false), OnceLock::new());
+        let is_interactive = match monitor.stdout_is_taken {
+            true => io::stderr().is_terminal(),
+            false => io::stdout().is_terminal(),
+        };
         threads::on_each(plan.threads, heap, |m| {
             let is_shown = !is_taken.swap(true, Relaxed);
             let [output, mut errors]: [Box<dyn Write + Send>; 2] = match is_shown {
+                true if monitor.stdout_is_taken => [Box::new(io::stderr()), Box::new(io::stderr())],
                 true => [Box::new(io::stdout()), Box::new(io::stderr())],
                 false => [Box::new(io::sink()), Box::new(io::sink())],
             };
@@ -59,7 +64,7 @@ impl Script {
                 arguments: &self.arguments,
                 size: plan.size,
                 seed: plan.seed,
-                is_interactive: io::stdout().is_terminal(),
+                is_interactive,
                 reset: Some(&reset),
             };
             let host =

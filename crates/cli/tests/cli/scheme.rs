@@ -99,3 +99,9 @@ fn compare_takes_a_program_under_any_name_and_lets_its_output_vary() {
     fs::write(scratch.path("clock.ss"), text).unwrap();
     scratch.run("compare clock.ss --collector immix --heap 2M --repeat 2").exits(0);
 }
+
+#[test]
+fn a_program_prints_to_stderr_when_an_option_has_stdout() {
+    let run = with_program("(display 'hello)").run("run p.scm --json -").exits(0);
+    assert_eq!((&*run.stderr, json_lines(&run.stdout).len()), ("hello", 1));
+}
