@@ -26,6 +26,9 @@ pub(crate) enum Failure {
     /// A fault in a Scheme program.
     #[error("{0}")]
     Program(String),
+    /// The program used a feature that its collector lacks.
+    #[error("{0}")]
+    Unsupported(String),
     #[error("the program exited with status {0}")]
     Exit(u8),
     #[error("{problem}")]
@@ -73,6 +76,9 @@ impl Failure {
             }
             Failure::Usage { tip, .. } | Failure::OutOfMemory { tip, .. } => tip,
             Failure::Check { tip, .. } => tip,
+            Failure::Unsupported(_) => {
+                "choose another --collector; `gclab list` shows what each lacks"
+            }
             Failure::Write { cause, .. } => match cause.kind() {
                 ErrorKind::NotFound => "create the directory first, or choose another path",
                 ErrorKind::IsADirectory => "name a file in that directory",

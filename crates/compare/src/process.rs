@@ -31,6 +31,16 @@ pub fn run(
     // Files, since a pipe needs a reader, which would compete for the cores.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let status = status(command, limit, cancelled)?;
+    Ok(Output { status, stdout: text(stdout)?, stderr: text(stderr)? })
+}
+
+/// The same with the streams that `command` has, which gives only [`Output::status`].
+pub(crate) fn status(
+    mut command: Command,
+    limit: Duration,
+    cancelled: impl Fn() -> bool,
+) -> io::Result<Option<ExitStatus>> {
     let (mut child, start) = (command.spawn()?, Instant::now());
     let mut status = None;
     while status.is_none() && start.elapsed() < limit && !cancelled() {
@@ -40,10 +50,11 @@ pub fn run(
         child.kill()?;
         child.wait()?;
     }
-    Ok(Output { status, stdout: text(stdout)?, stderr: text(stderr)? })
+    Ok(status)
 }
 
-fn text(mut file: File) -> io::Result<String> {
+/// All that was written to `file`.
+pub(crate) fn text(mut file: File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;

@@ -43,13 +43,15 @@ impl<F: Fn() -> bool> Processes<F> {
         let mut command = command(&self.program, run);
         command.arg("--json").arg(&json).arg("--events").arg(&events);
         let input = self.input.as_ref().map(fs::File::open).transpose()?;
-        let input = input.map_or(Stdio::null(), Stdio::from);
-        let output = process::run(command, input, run.time_limit, &self.is_interrupted)?;
-        let Some(status) = output.status else { return Ok(Err(Mark::TimedOut)) };
+        let stderr = tempfile::tempfile()?;
+        command.stdin(input.map_or(Stdio::null(), Stdio::from));
+        command.stdout(Stdio::null()).stderr(stderr.try_clone()?);
+        let status = process::status(command, run.time_limit, &self.is_interrupted)?;
+        let Some(status) = status else { return Ok(Err(Mark::TimedOut)) };
         if !status.success() {
             // A process that crashed may have written nothing.
             let json = fs::read_to_string(&json).unwrap_or_default();
-            return Ok(Err(mark(status, &json, &output.stderr)));
+            return Ok(Err(mark(status, &json, &process::text(stderr)?)));
         }
         let Line { window, sample } = serde_json::from_str(&fs::read_to_string(&json)?)?;
         let checksum = sample.checksum.filter(|_| run.target.is_deterministic);
@@ -102,21 +104,26 @@ fn utilisations(run: Window, events: impl io::Read) -> io::Result<BTreeMap<u32, 
 
 /// Why a process did not succeed.
 fn mark(status: ExitStatus, json: &str, stderr: &str) -> Mark {
-    let line: serde_json::Value = serde_json::from_str(json).unwrap_or_default();
-    if line["status"] == "out_of_memory" {
-        return Mark::OutOfMemory;
+    #[derive(Deserialize)]
+    struct Ending {
+        status: String,
+        error: String,
     }
+
+    if let Ok(Ending { status, error }) = serde_json::from_str(json) {
+        return match &*status {
+            "out_of_memory" => Mark::OutOfMemory,
+            "unsupported" => Mark::Refused(error),
+            _ => Mark::Failed(error),
+        };
+    }
+    // It wrote no line, so the run never began or it crashed.
     let printed = stderr.lines().rev().find_map(|line| line.strip_prefix("error: "));
-    let cause = line["error"].as_str().or(printed).map_or_else(
+    let cause = printed.map_or_else(
         || format!("{} ({status})", stderr.trim().lines().last().unwrap_or("no message")),
         str::to_owned,
     );
-    // A feature that is first used in mid-run is refused with a panic, so only the words tell.
-    if status.code() == Some(USAGE) || cause.contains("' does not support ") {
-        Mark::Refused(cause)
-    } else {
-        Mark::Failed(cause)
-    }
+    if status.code() == Some(USAGE) { Mark::Refused(cause) } else { Mark::Failed(cause) }
 }
 
 #[cfg(test)]
@@ -135,12 +142,12 @@ mod tests {
     fn a_refusal_in_mid_run_is_told_from_a_fault_and_a_crash() {
         use std::os::unix::process::ExitStatusExt;
 
-        let [failure, abort] = [1 << 8, 6].map(ExitStatus::from_raw);
-        let failed =
-            |error| mark(failure, &format!(r#"{{"status":"failed","error":"{error}"}}"#), "");
-        let lacking = "the collector 'mine' does not support weak references";
-        assert_eq!(failed(lacking), Mark::Refused(lacking.into()));
-        assert_eq!(failed("a bad header"), Mark::Failed("a bad header".into()));
+        let [failure, usage, abort] = [1 << 8, 2 << 8, 6].map(ExitStatus::from_raw);
+        let line = |status| format!(r#"{{"status":"{status}","error":"why"}}"#);
+        assert_eq!(mark(failure, &line("unsupported"), ""), Mark::Refused("why".into()));
+        assert_eq!(mark(usage, "", "error: why"), Mark::Refused("why".into()));
+        // A Scheme program can exit with any status.
+        assert_eq!(mark(usage, &line("failed"), ""), Mark::Failed("why".into()));
         let crash = Mark::Failed("stack overflow (signal: 6 (SIGABRT))".into());
         assert_eq!(mark(abort, "", "\nstack overflow\n"), crash);
     }

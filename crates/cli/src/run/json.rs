@@ -55,6 +55,7 @@ pub(super) fn write(output: &mut Output, report: &RunReport) -> Result<(), Failu
         status: match result {
             Ok(_) => "ok",
             Err(Failure::OutOfMemory { .. }) => "out_of_memory",
+            Err(Failure::Unsupported(_)) => "unsupported",
             Err(failure) if failure.is_interruption() => "interrupted",
             Err(_) => "failed",
         },

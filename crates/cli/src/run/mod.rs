@@ -63,11 +63,11 @@ pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
     #[cfg(unix)]
     signals::listen(&heap, &monitor, &ending)?;
     {
-        let (heap, monitor) = (heap.clone(), Arc::clone(&monitor));
+        let (plan, heap, monitor) = (plan.clone(), heap.clone(), Arc::clone(&monitor));
         ending.after_thread("workload", move || repeat_workload(&plan, &heap, &monitor))?;
     }
 
-    let result = wait_for_end();
+    let result = wait_for_end().map_err(|failure| plan.recognise_refusal(failure));
     // The workload may still be running, and must not log over the last words.
     log::set_max_level(log::LevelFilter::Off);
     let closed = monitor.close(&heap, result.as_ref().err());

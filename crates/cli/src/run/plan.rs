@@ -137,6 +137,21 @@ impl Plan {
         title
     }
 
+    /// Tells a feature that the collector lacks from a fault. One that is first used in mid-run is
+    /// refused by a panic or a Scheme error, which keeps only the text of the [`Unsupported`].
+    pub(super) fn recognise_refusal(&self, failure: Failure) -> Failure {
+        let check = |&feature| Unsupported::check(&self.collector, feature).err();
+        let mut refusals = Feature::ALL.iter().filter_map(check).map(|it| it.to_string());
+        match failure {
+            Failure::Panic(text) | Failure::Program(text)
+                if refusals.any(|refusal| text.contains(&refusal)) =>
+            {
+                Failure::Unsupported(text)
+            }
+            other => other,
+        }
+    }
+
     /// Adds what to change in this plan so that it fits.
     pub(super) fn out_of_memory(&self, heap: &Heap, place: String) -> Failure {
         let cause = heap.last_shortage().expect("an allocation has failed");

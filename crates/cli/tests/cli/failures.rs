@@ -1,13 +1,13 @@
 //! Runs that fail.
 
-use std::env;
 use std::process::{Command, ExitCode};
+use std::{env, fs, thread};
 
 use gclab_cli::Catalog;
 use gclab_heap::{Built, BumpSpace, Collector, CollectorSpec, Outcome, Pause, Request, Setup};
 use gclab_heap::{Span, Tally};
 
-use crate::support::{Scratch, finish, gclab};
+use crate::support::{Finished, Scratch, finish, gclab};
 
 #[test]
 fn out_of_memory_says_how_much_was_live_and_what_to_try() {
@@ -52,21 +52,35 @@ impl Collector for Forgetful {
     }
 }
 
-/// The command line takes over its process, so this test starts itself again to run it.
-#[test]
-fn a_failed_verification_is_a_message_and_not_a_panic() {
+/// Runs `args` on [`Forgetful`], which must fail. The command line takes over its process, so the
+/// test starts itself again for that, and gets `None` there.
+fn failing_on_forgetful(scratch: &Scratch, args: &str) -> Option<Finished> {
     const IS_CHILD: &str = "GCLAB_TEST_IS_CHILD";
     if env::var_os(IS_CHILD).is_some() {
         let catalog = Catalog::bundled().with_collector(Forgetful::SPEC);
-        let args = "gclab run splay --collector forgetful --heap 1M --verify --json j";
         assert_eq!(gclab_cli::main(catalog, args.split(' ')), ExitCode::from(1));
-        return;
+        return None;
     }
-    let scratch = Scratch::new();
     let mut child = Command::new(env::current_exe().unwrap());
-    child.args(["a_failed_verification_is_a_message", "--nocapture"]);
+    child.args([thread::current().name().unwrap(), "--exact", "--nocapture"]);
     child.current_dir(scratch.path(".")).env(IS_CHILD, "1").env("RUST_BACKTRACE", "1");
-    finish(&mut child).exits(0).says("error: heap verification failed after GC(0)").says("tip:");
+    Some(finish(&mut child).exits(0))
+}
+
+#[test]
+fn a_failed_verification_is_a_message_and_not_a_panic() {
+    let (scratch, args) = (Scratch::new(), "gclab run splay --heap 1M --verify --json j");
+    let Some(run) = failing_on_forgetful(&scratch, args) else { return };
+    run.says("error: heap verification failed after GC(0)").says("tip:");
     let json = &scratch.json("j")[0];
     assert_eq!([&json["collector"], &json["status"]], ["forgetful", "failed"]);
+}
+
+#[test]
+fn a_feature_that_the_collector_lacks_is_told_from_a_fault() {
+    let scratch = Scratch::new();
+    fs::write(scratch.path("p.scm"), "(make-weak-box (list 1))").unwrap();
+    let Some(run) = failing_on_forgetful(&scratch, "gclab run p.scm --json j") else { return };
+    run.says("does not support weak references").says("choose another --collector");
+    assert_eq!(scratch.json("j")[0]["status"], "unsupported");
 }
