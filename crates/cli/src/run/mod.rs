@@ -53,6 +53,7 @@ pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
         .feed_exports(plan.heap_builder(), &ending)
         .on_collection(move |heap, collection| {
             let (monitor, ending) = &collections;
+            log::logger().flush();
             ending.if_failed(monitor.collected(heap, collection));
         })
         .on_stall(move |_, stall| {
