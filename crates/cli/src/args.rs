@@ -52,12 +52,12 @@ pub(crate) struct RunArgs {
 
     /// The seed of the workload's random numbers
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Workload")]
-    #[arg(value_parser = |text: &str| number_in(text, &(0..=u64::MAX)))]
+    #[arg(value_parser = seed)]
     pub(crate) seed: u64,
 
     /// Run the whole workload on each of N threads, all on one heap
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Workload")]
-    #[arg(value_parser = |text: &str| number_in(text, &(1..=256usize)))]
+    #[arg(value_parser = threads)]
     pub(crate) threads: usize,
 
     /// Run N times on one heap, with an untimed full collection and a reset in between
@@ -75,8 +75,7 @@ pub(crate) struct RunArgs {
     pub(crate) heap: Option<ByteSize>,
 
     /// The most threads that work on a collection [default: one for each core]
-    #[arg(long, value_name = "N", help_heading = "Heap")]
-    #[arg(value_parser = |text: &str| number_in(text, &HeapBuilder::WORKERS))]
+    #[arg(long, value_name = "N", value_parser = workers, help_heading = "Heap")]
     pub(crate) workers: Option<usize>,
 
     /// Set one of the collector's options, from `gclab list`
@@ -145,6 +144,18 @@ where
 
 fn count(text: &str) -> Result<u32, String> {
     number_in(text, &(1..=u32::MAX))
+}
+
+pub(crate) fn seed(text: &str) -> Result<u64, String> {
+    number_in(text, &(0..=u64::MAX))
+}
+
+pub(crate) fn threads(text: &str) -> Result<usize, String> {
+    number_in(text, &(1..=256))
+}
+
+pub(crate) fn workers(text: &str) -> Result<usize, String> {
+    number_in(text, &HeapBuilder::WORKERS)
 }
 
 pub(crate) fn setting(text: &str) -> Result<(String, String), &'static str> {

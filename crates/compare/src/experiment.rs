@@ -32,7 +32,7 @@ pub struct Experiment {
 
 impl Experiment {
     /// The usual multiples of the baseline.
-    pub const MULTIPLES: [f64; 5] = [1.5, 2.0, 3.0, 4.0, 6.0];
+    const MULTIPLES: [f64; 5] = [1.5, 2.0, 3.0, 4.0, 6.0];
     /// The usual [`repeats`](Experiment::repeats).
     pub const REPEATS: u32 = 5;
     /// The usual [`time_limit`](Experiment::time_limit).

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
-use crate::human::{grouped, percent};
+use crate::human::{figure, grouped, percent};
 use crate::units::{millis, per_second, ratio};
 use crate::{
     ByteSize, ConcurrentSummary, CounterSummary, Distribution, KindSummary, PhaseRole,
@@ -168,10 +168,6 @@ fn cells(phase: &PhaseSummary) -> Vec<String> {
 fn field(f: &mut Formatter, label: &str, value: impl Display) -> fmt::Result {
     let (label, width) = (format!("{label}:"), LABEL_WIDTH - 1);
     writeln!(f, "{label:width$} {value}")
-}
-
-fn figure(time: Duration) -> String {
-    format!("{:.3}", millis(time))
 }
 
 fn ms(time: Duration) -> String {

@@ -24,6 +24,11 @@ pub fn time(time: Duration) -> String {
     }
 }
 
+/// Milliseconds to three decimals and with no unit, as the log and the tables have them.
+pub fn figure(time: Duration) -> String {
+    format!("{:.3}", millis(time))
+}
+
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
     match number {

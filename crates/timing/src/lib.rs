@@ -67,7 +67,6 @@ mod verify;
 pub use collection::{Collection, ConcurrentWork, SlowestThread, Stall};
 pub use distribution::Distribution;
 pub use log::Level;
-pub use logging::LogLine;
 pub use recorder::{Gauges, Recorder};
 pub use size::ByteSize;
 pub use slices::Slice;

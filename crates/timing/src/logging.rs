@@ -1,11 +1,11 @@
 //! The log of one collection, in the form of G1's.
 
-use std::fmt;
 use std::iter::successors;
 use std::time::Duration;
 
 use log::Level;
 
+use crate::human::figure;
 use crate::rows::{Content, Reading, Row, Spread};
 use crate::units::millis;
 use crate::{Collection, ConcurrentWork, Phase, PhaseTimes, Stall, Target};
@@ -13,21 +13,11 @@ use crate::{Collection, ConcurrentWork, Phase, PhaseTimes, Stall, Target};
 const SUMMARY_TARGET: &str = "gc";
 const WORKER_TARGET: &str = "gc::phases::task";
 
-/// One line of a collection's log.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LogLine {
+struct LogLine {
     /// The least detailed level at which it prints.
-    pub level: Level,
-    /// `gc`, `gc::phases`, `gc::phases::ref` or `gc::phases::task`.
-    pub target: &'static str,
-    /// The line, from `GC(n)` on.
-    pub text: String,
-}
-
-impl fmt::Display for LogLine {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&self.text)
-    }
+    level: Level,
+    target: &'static str,
+    text: String,
 }
 
 impl Collection {
@@ -42,14 +32,11 @@ impl Collection {
         }
     }
 
-    /// The lines that [`log`](Self::log) writes when every target is at `level`.
-    pub fn log_lines(&self, level: Level) -> Vec<LogLine> {
-        self.lines(|_, line_level| line_level <= level)
-    }
-
-    /// The same as text, with a newline after each line.
+    /// What [`log`](Self::log) writes when every target is at `level`, with a newline after each
+    /// line.
     pub fn log_text(&self, level: Level) -> String {
-        self.log_lines(level).into_iter().map(|line| line.text + "\n").collect()
+        let lines = self.lines(|_, line_level| line_level <= level);
+        lines.into_iter().map(|line| line.text + "\n").collect()
     }
 
     fn lines(&self, enabled: impl Fn(&str, Level) -> bool) -> Vec<LogLine> {
@@ -188,11 +175,7 @@ fn is_count(row: &Row) -> bool {
 }
 
 fn number(row: &Row, value: u64) -> String {
-    if is_count(row) {
-        value.to_string()
-    } else {
-        format!("{:.3}", millis(Duration::from_nanos(value)))
-    }
+    if is_count(row) { value.to_string() } else { figure(Duration::from_nanos(value)) }
 }
 
 fn statistics(row: &Row, Spread { min, max, sum, workers }: Spread) -> String {

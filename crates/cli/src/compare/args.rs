@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use gclab::HeapBuilder;
 use gclab_compare::{Experiment, HeapSize, Variant};
 
-use crate::args::{number_in, setting};
+use crate::args::{number_in, seed, setting, threads, workers};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -28,12 +27,12 @@ pub(crate) struct CompareArgs {
 
     /// The seed of the workloads' random numbers
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Workloads")]
-    #[arg(value_parser = |text: &str| number_in(text, &(0..=u64::MAX)))]
+    #[arg(value_parser = seed)]
     pub(super) seed: u64,
 
     /// Run each workload on N threads, all on one heap
     #[arg(long, value_name = "N", help_heading = "Workloads")]
-    #[arg(value_parser = |text: &str| number_in(text, &(1..=256usize)))]
+    #[arg(value_parser = threads)]
     pub(super) threads: Option<usize>,
 
     /// What a Scheme program reads as its standard input, in every run
@@ -83,7 +82,7 @@ pub(crate) struct CompareArgs {
 
     /// The seed of the order of the runs [default: random]
     #[arg(long, value_name = "N", help_heading = "Runs")]
-    #[arg(value_parser = |text: &str| number_in(text, &(0..=u64::MAX)))]
+    #[arg(value_parser = seed)]
     pub(super) shuffle_seed: Option<u64>,
 
     /// Write a line of JSON for each cell; - is standard output
@@ -101,10 +100,6 @@ pub(crate) struct CompareArgs {
     /// Write the curves of time against heap as one SVG figure
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub(super) svg: Option<PathBuf>,
-}
-
-pub(super) fn workers(text: &str) -> Result<usize, String> {
-    number_in(text, &HeapBuilder::WORKERS)
 }
 
 fn heap(text: &str) -> Result<HeapSize, String> {

@@ -7,9 +7,9 @@ use gclab::{ByteSize, Feature, Heap, HeapBuilder};
 use gclab_compare::{Baseline, Experiment, Target, Variant};
 use gclab_workloads::Workload;
 
-use super::args::{CompareArgs, workers};
+use super::args::CompareArgs;
 use crate::Catalog;
-use crate::args::heap_size;
+use crate::args::{heap_size, workers};
 use crate::catalog::check_option;
 use crate::failure::Failure;
 use crate::run::parse_size;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use askama::Template;
 use gclab::ByteSize;
-use gclab::timing::human::{self, counted, grouped, percent, time};
+use gclab::timing::human::{counted, figure, grouped, percent, time};
 use gclab::timing::{Distribution, KindSummary, PhaseRole, PhaseSummary};
 
 use self::data::Data;
@@ -142,9 +142,4 @@ impl Page<'_> {
     fn counted(&self, count: &u64, noun: &str) -> String {
         counted(*count, noun)
     }
-}
-
-/// Milliseconds as the dump has them.
-fn figure(time: Duration) -> String {
-    format!("{:.3}", human::millis(time))
 }

@@ -21,9 +21,9 @@ fn trace_shows_each_worker_and_a_dash_for_one_that_took_no_part() {
 #[test]
 fn debug_is_trace_without_the_workers_values() {
     let collection = Young::declare().collection(3);
-    let mut lines = collection.log_lines(Level::Trace);
-    lines.retain(|line| line.target != "gc::phases::task");
-    assert_eq!(collection.log_lines(Level::Debug), lines);
+    let [debug, trace] = [Level::Debug, Level::Trace].map(|level| collection.log_text(level));
+    let is_named = |line: &&str| line["GC".len()..].contains(char::is_alphabetic);
+    assert!(debug.lines().eq(trace.lines().filter(is_named)), "{debug}");
 }
 
 #[test]
@@ -70,8 +70,13 @@ fn a_phase_prints_at_its_level_but_never_without_its_parent() {
     let collection = filled(tree, us(9), |times| {
         [loud, quiet, inner].into_iter().for_each(|phase| times.record_serial(phase, us(1)));
     });
-    let levels: Vec<_> = collection.log_lines(Level::Trace).iter().map(|line| line.level).collect();
-    assert_eq!(levels, [Level::Info, Level::Info, Level::Trace, Level::Trace, Level::Debug]);
+    let rows = |level| {
+        let text = collection.log_text(level);
+        ["Loud", "Quiet", "Inner", "Other"].map(|name| text.contains(name))
+    };
+    assert_eq!(rows(Level::Info), [true, false, false, false]);
+    assert_eq!(rows(Level::Debug), [true, false, false, true]);
+    assert_eq!(rows(Level::Trace), [true; 4]);
 }
 
 #[test]
@@ -97,8 +102,9 @@ fn a_serial_child_of_a_section_prints_outside_the_workers_rows() {
         times.record_visit(sweep, 0, us(1)..us(5));
         times.record_visit(sweep, 0, us(20)..us(30));
     });
-    let lines = collection.log_lines(Level::Debug);
-    let rows: Vec<_> = lines[2..9].iter().map(|line| line.text["GC(0)".len()..].trim()).collect();
+    let text = collection.log_text(Level::Debug);
+    let rows: Vec<_> =
+        text.lines().skip(2).take(7).map(|line| line["GC(0)".len()..].trim()).collect();
     assert_eq!(
         rows,
         [
