@@ -4,10 +4,12 @@ use gclab_timing::ByteSize;
 
 use super::{VERSION, decimals, figure, printable};
 use crate::minimum::PERCENT;
-use crate::statistics::Estimate;
+use crate::statistics::{Estimate, ratio};
 use crate::{Baseline, Cell, Comparison, Experiment, Mark, Study, Summary};
 
 const BLANK: &str = "-";
+/// A run keeps at least one core busy, so with less than this it was kept waiting.
+const LEAST_CORES: f64 = 0.8;
 
 /// The two lines of the heading of each column of figures.
 pub(super) const COLUMNS: [(&str, &str); 10] = [
@@ -148,7 +150,10 @@ pub(super) fn key(comparison: &Comparison) -> Vec<(&'static str, String)> {
     };
     let searched = studies.iter().flat_map(|study| &study.minima).any(Option::is_some);
     let scaled = studies.iter().any(|study| study.baseline.is_some());
-    let timed = studies.iter().flat_map(|it| &it.cells).any(|it| !it.sound_samples().is_empty());
+    let samples = || studies.iter().flat_map(|it| &it.cells).flat_map(Cell::sound_samples);
+    let timed = samples().next().is_some();
+    let cores = ratio(samples().map(|it| it.cpu_ms).sum(), samples().map(|it| it.wall_ms).sum());
+    let starved = cores.is_some_and(|cores| cores < LEAST_CORES);
     let times = match repeats {
         1 => "of one run".to_owned(),
         _ => format!("mean of {repeats} runs in fresh processes, ± its 95% confidence interval"),
@@ -165,6 +170,7 @@ pub(super) fn key(comparison: &Comparison) -> Vec<(&'static str, String)> {
         (timed, "MMU", utilisation.into()),
         (true, "Measured", format!("by gclab {VERSION} on {machine}")),
         (machine.debug_build, "Warning", "this is a debug build; measure with --release".into()),
+        (starved, "Warning", "the runs often waited for a core; is the machine busy?".into()),
         (*interrupted, "Interrupted", "only the runs that had finished are shown".into()),
     ];
     terms.into_iter().filter(|it| it.0).map(|(_, term, meaning)| (term, meaning)).collect()

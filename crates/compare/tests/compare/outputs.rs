@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gclab_compare::{Comparison, Experiment, Format, Target};
+use gclab_compare::{Comparison, Experiment, Format, Run, Sample, Target};
 use serde_json::{Value, json};
 
 use crate::model::{behave, experiment, run_with, sample, written};
@@ -30,6 +30,15 @@ fn the_table_has_the_minima_the_figures_the_marks_and_their_causes() {
     ] {
         assert!(lines.iter().any(|it| it == line), "no {line:?} in:\n{table}");
     }
+}
+
+#[test]
+fn runs_that_waited_for_a_core_get_a_warning() {
+    let warns = |cpu_ms| {
+        let run = |_: &Run| Ok(Sample { cpu_ms, ..sample(100.0, "good") });
+        written(&run_with(&experiment("tight", "8M"), run), Format::Table).contains("busy")
+    };
+    assert_eq!([50.0, 95.0, 180.0].map(warns), [true, false, false]);
 }
 
 #[test]
