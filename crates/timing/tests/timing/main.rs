@@ -5,6 +5,7 @@ mod dump;
 mod fixture;
 mod json;
 mod log_text;
+mod logger;
 mod size;
 mod slices;
 mod statistics;

@@ -1,4 +1,4 @@
-//! What reaches the `log` crate. The logger is global, so this test has a process to itself.
+//! What reaches the `log` crate. The logger is global, so no other test may set it or log.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
