@@ -32,7 +32,7 @@ pub struct Experiment {
 
 impl Experiment {
     /// The usual multiples of the baseline.
-    pub const MULTIPLES: [f64; 5] = [1.5, 2.0, 3.0, 4.0, 6.0];
+    const MULTIPLES: [f64; 5] = [1.5, 2.0, 3.0, 4.0, 6.0];
     /// The usual [`repeats`](Experiment::repeats).
     pub const REPEATS: u32 = 5;
     /// The usual [`time_limit`](Experiment::time_limit).
@@ -69,13 +69,15 @@ pub struct Target {
     pub threads: Option<usize>,
     /// Where the search for its minimum heap starts. It should be ample.
     pub first_heap: ByteSize,
+    /// Whether every run must get the same checksum. If not, checksums are left out.
+    pub is_deterministic: bool,
 }
 
 impl Target {
-    /// A program of which nothing is known but its name.
+    /// A program of which nothing is known but its name, and that is taken to be deterministic.
     pub fn new(name: &str) -> Target {
         let (name, first_heap) = (name.to_owned(), ByteSize::mib(64));
-        Target { name, size: None, seed: None, threads: None, first_heap }
+        Target { name, size: None, seed: None, threads: None, first_heap, is_deterministic: true }
     }
 
     /// The options of `gclab run` that it sets, by name.

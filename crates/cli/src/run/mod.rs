@@ -18,6 +18,7 @@ mod signals;
 mod threads;
 mod window;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use gclab::Heap;
@@ -33,14 +34,16 @@ use crate::{Catalog, output};
 
 pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
     let plan = Plan::new(catalog, args)?;
-    let [json, events, exports @ ..] = output::open_all([
+    let program = matches!(plan.target, Target::Script(_)).then_some(Path::new(&args.workload));
+    let outputs = [
         ("--json", args.json.as_deref()),
         ("--events", args.events.as_deref()),
         ("--report", args.report.as_deref()),
         ("--trace", args.trace.as_deref()),
         ("--hlog", args.hlog.as_deref()),
         ("--heap-snapshot", args.heap_snapshot.as_deref()),
-    ])?;
+    ];
+    let [json, events, exports @ ..] = output::open_all_sparing(program.as_slice(), outputs)?;
     let (ending, wait_for_end) = Ending::new();
     logger::install(args.verbose, ending.clone());
 
@@ -50,6 +53,7 @@ pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
         .feed_exports(plan.heap_builder(), &ending)
         .on_collection(move |heap, collection| {
             let (monitor, ending) = &collections;
+            log::logger().flush();
             ending.if_failed(monitor.collected(heap, collection));
         })
         .on_stall(move |_, stall| {
@@ -60,11 +64,11 @@ pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
     #[cfg(unix)]
     signals::listen(&heap, &monitor, &ending)?;
     {
-        let (heap, monitor) = (heap.clone(), Arc::clone(&monitor));
+        let (plan, heap, monitor) = (plan.clone(), heap.clone(), Arc::clone(&monitor));
         ending.after_thread("workload", move || repeat_workload(&plan, &heap, &monitor))?;
     }
 
-    let result = wait_for_end();
+    let result = wait_for_end().map_err(|failure| plan.recognise_refusal(failure));
     // The workload may still be running, and must not log over the last words.
     log::set_max_level(log::LevelFilter::Off);
     let closed = monitor.close(&heap, result.as_ref().err());
