@@ -20,11 +20,11 @@ const FINISH: f64 = 0.95;
 /// How far on a cycle counts as when it has marked as much as the last. More may be live by now.
 const EXPECTED_PROGRESS: f64 = 0.8;
 /// The bounds of the debt for one ration, which take about 1 and 100 microseconds to pay. It grows
-/// slowly and then steeply, and settles at what keeps the marking in step.
+/// geometrically, so it soon settles at what keeps the marking in step.
 const LEAST_DEBT: f64 = 64.0;
 const MOST_DEBT: f64 = 8192.0;
 /// It is the most once this share of the rest of the runway has been used too soon.
-const FULL_OVERRUN: f64 = 0.35;
+const FULL_OVERRUN: f64 = 0.3;
 
 pub(crate) struct Pacer {
     capacity: f64,
@@ -87,8 +87,7 @@ impl Pacer {
         }
         self.outrun = true;
         let overrun = excess / (self.free_at_start - allowed).max(1.0);
-        let urgency = (overrun / FULL_OVERRUN).min(1.0).powi(2);
-        let each = LEAST_DEBT * (MOST_DEBT / LEAST_DEBT).powf(urgency);
+        let each = LEAST_DEBT * (MOST_DEBT / LEAST_DEBT).powf((overrun / FULL_OVERRUN).min(1.0));
         // A large object overruns all at once, and need pay no more than puts it back in step.
         let earned = (FINISH - HEAD_START) * EXPECTED_PROGRESS * self.free_at_start;
         let in_step = expected.max(marked) * excess / earned.max(1.0);
