@@ -14,7 +14,7 @@ use gclab::{Any, Constant, Int, Mutator, OutOfMemory, Root, Store, Value};
 
 pub(crate) use self::equal::{equal, eqv};
 pub(crate) use self::load::Loader;
-pub(crate) use self::numbers::{is_number, new_number, number_of};
+pub(crate) use self::numbers::{is_number, new_number, number_of, small_of};
 pub(crate) use self::print::{Printer, Style};
 pub(crate) use self::symbols::Symbols;
 pub(crate) use self::text::{Text, new_chars, new_string, wrap_chars};

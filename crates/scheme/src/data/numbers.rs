@@ -2,7 +2,7 @@
 
 use dashu_base::Sign;
 use dashu_int::IBig;
-use dashu_ratio::RBig;
+use dashu_ratio::Relaxed;
 use gclab::{Mutator, OutOfMemory, Value};
 
 use super::{Bignum, Flonum, FlonumFields, Kept, Long, LongFields, Ratio, RatioFields, fixnum};
@@ -17,23 +17,30 @@ pub(crate) fn is_number(value: Value) -> bool {
         || value.cast::<Ratio>().is_some()
 }
 
+#[inline]
 pub(crate) fn number_of(value: Value) -> Option<Number> {
-    Some(if let Some(int) = value.as_int() {
-        Number::Small(int.into())
+    if let Some(small) = small_of(value) {
+        Some(Number::Small(small))
     } else if let Some(flonum) = value.cast::<Flonum>() {
-        Number::Real(flonum.value())
-    } else if let Some(long) = value.cast::<Long>() {
-        Number::Small(long.value())
-    } else if let Some(bignum) = value.cast::<Bignum>() {
-        let words = bignum.to_vec();
-        Number::Big(IBig::from_sign_words(Sign::from(words[0] == 1), &words[1..]))
+        Some(Number::Real(flonum.value()))
+    } else if let Some(ratio) = value.cast::<Ratio>() {
+        let denominator = integer_of(ratio.denominator())?;
+        Some(Number::Ratio(Relaxed::from_parts_signed(integer_of(ratio.numerator())?, denominator)))
     } else {
-        let ratio = value.cast::<Ratio>()?;
-        let [numerator, denominator] = [ratio.numerator(), ratio.denominator()].map(number_of);
-        Number::Ratio(RBig::from_parts_signed(
-            numerator?.into_integer(),
-            denominator?.into_integer(),
-        ))
+        integer_of(value).map(Number::Big)
+    }
+}
+
+/// An integer of up to 64 bits.
+#[inline(always)]
+pub(crate) fn small_of(value: Value) -> Option<i64> {
+    value.as_int().map(i64::from).or_else(|| Some(value.cast::<Long>()?.value()))
+}
+
+fn integer_of(value: Value) -> Option<IBig> {
+    small_of(value).map(IBig::from).or_else(|| {
+        let words = value.cast::<Bignum>()?.to_vec();
+        Some(IBig::from_sign_words(Sign::from(words[0] == 1), &words[1..]))
     })
 }
 

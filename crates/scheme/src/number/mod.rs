@@ -1,19 +1,21 @@
 //! The numeric tower, off the heap: integers of any size, ratios and 64-bit floats.
 
+mod ratio;
 mod text;
 
 use std::cmp::Ordering;
 
-use dashu_base::{BitTest, Sign};
+use dashu_base::{BitTest, DivRem, Inverse, Sign};
 use dashu_int::IBig;
-use dashu_ratio::RBig;
+use dashu_ratio::Relaxed;
 
 /// An exact number is always in the first variant that can hold it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Number {
     Small(i64),
     Big(IBig),
-    Ratio(RBig),
+    /// It is in its lowest terms.
+    Ratio(Relaxed),
     Real(f64),
 }
 
@@ -25,7 +27,7 @@ pub(crate) const MAX_BITS: usize = 1 << 26;
 /// Two numbers in the simplest representation that holds both.
 enum Both {
     Integers(IBig, IBig),
-    Ratios(RBig, RBig),
+    Ratios(Relaxed, Relaxed),
     Reals(f64, f64),
 }
 
@@ -35,9 +37,9 @@ impl From<IBig> for Number {
     }
 }
 
-impl From<RBig> for Number {
-    fn from(ratio: RBig) -> Number {
-        if ratio.is_int() { ratio.into_parts().0.into() } else { Ratio(ratio) }
+impl From<Relaxed> for Number {
+    fn from(ratio: Relaxed) -> Number {
+        if ratio.denominator().is_one() { ratio.into_parts().0.into() } else { Ratio(ratio) }
     }
 }
 
@@ -49,7 +51,7 @@ macro_rules! arithmetic {
             }
             match self.with(other) {
                 Both::Integers(a, b) => (a $operator b).into(),
-                Both::Ratios(a, b) => (a $operator b).into(),
+                Both::Ratios(a, b) => ratio::$name(a, b).into(),
                 Both::Reals(a, b) => Real(a $operator b),
             }
         }
@@ -80,7 +82,7 @@ impl Number {
         match (self, other) {
             (_, Small(0)) => None,
             (a @ Real(_), b) | (a, b @ Real(_)) => Some(Real(a.to_real() / b.to_real())),
-            (a, b) => Some((a.into_ratio() / b.into_ratio()).into()),
+            (a, b) => Some(ratio::multiply(a.into_ratio(), b.into_ratio().inv()).into()),
         }
     }
 
@@ -157,10 +159,10 @@ impl Number {
     }
 
     /// The value of a finite number.
-    pub(crate) fn into_ratio(self) -> RBig {
+    pub(crate) fn into_ratio(self) -> Relaxed {
         match self {
             Ratio(ratio) => ratio,
-            Real(real) => RBig::try_from(real).expect("it is finite"),
+            Real(real) => Relaxed::try_from(real).expect("it is finite"),
             integer => integer.into_integer().into(),
         }
     }
@@ -185,8 +187,11 @@ impl Number {
         let (a, b) = (self.into_integer(), other.into_integer());
         let differ = (a.sign() == Sign::Negative) != (b.sign() == Sign::Negative);
         let result = match division {
-            Division::FloorQuotient if differ && !(&a % &b).is_zero() => a / b - 1,
-            Division::Quotient | Division::FloorQuotient => a / b,
+            Division::Quotient => a / b,
+            Division::FloorQuotient => match a.div_rem(b) {
+                (quotient, rest) if differ && !rest.is_zero() => quotient - 1,
+                (quotient, _) => quotient,
+            },
             Division::Remainder => a % b,
             Division::Modulo => match a % &b {
                 rest if differ && !rest.is_zero() => rest + b,

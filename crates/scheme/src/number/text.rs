@@ -1,7 +1,7 @@
 //! Numbers to and from text.
 
 use dashu_int::{IBig, UBig};
-use dashu_ratio::RBig;
+use dashu_ratio::Relaxed;
 
 use super::Number::{self, Big, Ratio, Real, Small};
 
@@ -110,5 +110,5 @@ fn decimal(text: &str, exact: bool) -> Option<Number> {
     let exponent = exponent.parse::<isize>().ok()?.checked_sub_unsigned(places)?;
     let digits = whole(&mantissa.replace('.', ""), 10)?;
     (exponent.unsigned_abs() <= MAX_EXACT_EXPONENT)
-        .then(|| digits.multiply(RBig::from(UBig::from(10u8)).pow(exponent).into()))
+        .then(|| digits.multiply(Relaxed::from(UBig::from(10u8)).pow(exponent).into()))
 }

@@ -2,7 +2,7 @@
 
 use dashu_base::{SquareRootRem, UnsignedAbs};
 use dashu_int::IBig;
-use dashu_ratio::RBig;
+use dashu_ratio::Relaxed;
 
 use super::numbers::{check_bits, compute, divide, finite, is_even};
 use super::{Args, Primitive, general};
@@ -11,9 +11,9 @@ use crate::number::Number::{self, Ratio, Real, Small};
 use crate::vm::{Fault, Outcome, Vm};
 
 pub(super) static ALL: &[Primitive] = &[
-    general("floor", 1..=1, |vm| round(vm, f64::floor, RBig::floor)),
-    general("ceiling", 1..=1, |vm| round(vm, f64::ceil, RBig::ceil)),
-    general("truncate", 1..=1, |vm| round(vm, f64::trunc, RBig::trunc)),
+    general("floor", 1..=1, |vm| round(vm, f64::floor, Relaxed::floor)),
+    general("ceiling", 1..=1, |vm| round(vm, f64::ceil, Relaxed::ceil)),
+    general("truncate", 1..=1, |vm| round(vm, f64::trunc, Relaxed::trunc)),
     general("round", 1..=1, |vm| round(vm, f64::round_ties_even, nearest_even)),
     general("numerator", 1..=1, |vm| part(vm, |it| it.into_parts().0)),
     general("denominator", 1..=1, |vm| part(vm, |it| it.into_parts().1.into())),
@@ -37,7 +37,7 @@ pub(super) static ALL: &[Primitive] = &[
     general("expt", 2..=2, |vm| compute(vm, expt)),
 ];
 
-fn round(vm: &mut Vm, real: fn(f64) -> f64, ratio: fn(&RBig) -> IBig) -> Outcome<Kept> {
+fn round(vm: &mut Vm, real: fn(f64) -> f64, ratio: fn(&Relaxed) -> IBig) -> Outcome<Kept> {
     compute(vm, |args| {
         Ok(match args.number(0)? {
             Real(it) => Real(real(it)),
@@ -47,12 +47,12 @@ fn round(vm: &mut Vm, real: fn(f64) -> f64, ratio: fn(&RBig) -> IBig) -> Outcome
     })
 }
 
-fn nearest_even(ratio: &RBig) -> IBig {
+fn nearest_even(ratio: &Relaxed) -> IBig {
     let (nearest, is_tie) = (ratio.round(), *ratio.denominator() == 2u8.into());
     if is_tie && !is_even(nearest.clone().into()) { ratio.trunc() } else { nearest }
 }
 
-fn part(vm: &mut Vm, of: fn(RBig) -> IBig) -> Outcome<Kept> {
+fn part(vm: &mut Vm, of: fn(Relaxed) -> IBig) -> Outcome<Kept> {
     compute(vm, |args| {
         finite(args).map(|it| Number::from(of(it.clone().into_ratio())).exact_if(it.is_exact()))
     })
@@ -103,7 +103,7 @@ fn sqrt(args: Args) -> Outcome<Number> {
         let ((above, above_rest), (below, below_rest)) =
             (numerator.unsigned_abs().sqrt_rem(), denominator.sqrt_rem());
         if above_rest.is_zero() && below_rest.is_zero() {
-            return Ok(RBig::from_parts(above.into(), below).into());
+            return Ok(Relaxed::from_parts(above.into(), below).into());
         }
     }
     let (real, shift) = scaled(number);

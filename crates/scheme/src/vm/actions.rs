@@ -155,17 +155,24 @@ pub(super) fn mixed<'m>(c: &Cpu<'m, '_>) -> Option<Value<'m>> {
     }
 }
 
-/// A comparison whose first operand, `other` or both are floats.
+/// A comparison of the first operand with `other`, which are not both small integers.
 #[inline(always)]
 pub(super) fn compare_reals(c: &Cpu, other: Value) -> Option<bool> {
-    let (a, b) = (math::real(c.a())?, math::real(other)?);
-    Some(match c.i.op {
+    Some(match (math::real(c.a()), math::real(other)) {
+        (Some(a), Some(b)) => holds(c.i.op, a, b),
+        _ => holds(c.i.op, small_of(c.a())?, small_of(other)?),
+    })
+}
+
+#[inline(always)]
+fn holds<T: PartialOrd>(op: Op, a: T, b: T) -> bool {
+    match op {
         Op::IfLess | Op::IfLessInt | Op::IfNegative => a < b,
         Op::IfGreater | Op::IfGreaterInt | Op::IfPositive => a > b,
         Op::IfAtMost | Op::IfAtMostInt => a <= b,
         Op::IfAtLeast | Op::IfAtLeastInt => a >= b,
         _ => a == b,
-    })
+    }
 }
 
 #[inline(always)]

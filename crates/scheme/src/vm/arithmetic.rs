@@ -2,7 +2,7 @@
 
 use gclab::{Gc, Int, Mutator, Value};
 
-use crate::data::{Flonum, FlonumFields, Long, LongFields, fixnum};
+use crate::data::{Flonum, FlonumFields, Long, LongFields, fixnum, small_of};
 use crate::number::Division;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,9 +50,9 @@ pub(super) fn calculate_mixed<'m>(
     b: Value<'m>,
 ) -> Option<Value<'m>> {
     let m = a.mutator();
-    let (Some(x), Some(y)) = (integer(a), integer(b)) else {
+    let (Some(x), Some(y)) = (small_of(a), small_of(b)) else {
         let is_error = operator == Operator::Divide && b.is(Int::from(0));
-        return if is_error { None } else { on_reals(m, operator, real(a)?, real(b)?) };
+        return if is_error { None } else { on_reals(m, operator, nearest(a)?, nearest(b)?) };
     };
     let result = match operator {
         Operator::Add => x.checked_add(y),
@@ -74,7 +74,7 @@ pub(super) fn divide_whole<'m>(
     a: Value<'m>,
     b: Value<'m>,
 ) -> Option<Value<'m>> {
-    new_integer(a.mutator(), division.of(integer(a)?, integer(b)?)?)
+    new_integer(a.mutator(), division.of(small_of(a)?, small_of(b)?)?)
 }
 
 #[inline(always)]
@@ -84,11 +84,6 @@ pub(super) fn abs(value: Value) -> Option<Value> {
         Some(int) => Some(Value::new(m, Int::new(int.abs())?)),
         None => Some(Flonum::try_new(m, value.cast::<Flonum>()?.value().abs())?.as_value()),
     }
-}
-
-#[inline(always)]
-fn integer(value: Value) -> Option<i64> {
-    value.as_int().map(i64::from).or_else(|| Some(value.cast::<Long>()?.value()))
 }
 
 #[inline(always)]
@@ -103,4 +98,10 @@ fn new_integer(m: &Mutator, integer: i64) -> Option<Value<'_>> {
 #[inline(always)]
 pub(super) fn real(value: Value) -> Option<f64> {
     value.as_int().map(f64::from).or_else(|| Some(value.cast::<Flonum>()?.value()))
+}
+
+/// A float, or the nearest one to an integer.
+#[inline(always)]
+pub(super) fn nearest(value: Value) -> Option<f64> {
+    real(value).or_else(|| Some(value.cast::<Long>()?.value() as f64))
 }

@@ -137,7 +137,7 @@ handlers! {
         Floor => c.put(math::function(c.b(), f64::floor)?);
         Round => c.put(math::function(c.b(), f64::round_ties_even)?);
         Exact => c.put(math::exact(c.b())?);
-        Inexact => c.put(Flonum::try_new(c.m(), math::real(c.b())?)?);
+        Inexact => c.put(Flonum::try_new(c.m(), math::nearest(c.b())?)?);
         MakeVector => c.put(data::Vector::try_from_fn(c.m(), index(c.b()).filter(|&it| it <= SHORT)?, |_| c.c())?);
         VectorLength => c.put(count(vector(c.b())?.len()));
         VectorRef => c.put(vector(c.b())?.try_get(index(c.c())?)?);
@@ -183,8 +183,8 @@ handlers! {
         IfZero => c.a().to_int()? == Int::from(0), else IfRealAndZero;
         IfPositive => c.a().to_int()? > Int::from(0), else IfRealAndZero;
         IfNegative => c.a().to_int()? < Int::from(0), else IfRealAndZero;
-        IfEven => c.a().as_int()? & 1 == 0;
-        IfOdd => c.a().as_int()? & 1 == 1;
+        IfEven => small_of(c.a())? & 1 == 0;
+        IfOdd => small_of(c.a())? & 1 == 1;
         IfSameChar => code_of(c.a())? == code_of(c.b())?;
         IfSameCharImmediate => code_of(c.a())? == code_of(Value::new(c.m(), c.i.immediate))?;
     }
