@@ -50,11 +50,36 @@ fn part(value: Value, index: usize) -> Option<Value> {
     }
 }
 
+/// Whether a walk of `whole` as a tree ends within `steps`, which shows that it has no cycle. It
+/// needs no table of the objects, and gives up if it finds that it has met one twice.
+fn is_tree(whole: Value, steps: usize) -> bool {
+    // Brent's method: the mark moves up to the walker at each power of two.
+    let (mut waiting, mut mark) = (vec![whole], None);
+    for step in 1..steps {
+        let Some(object) = waiting.pop() else { return true };
+        if mark == object.address() {
+            break;
+        }
+        if step.is_power_of_two() {
+            mark = object.address();
+        }
+        let (first, parts) = (waiting.len(), (0..).map_while(|index| part(object, index)));
+        waiting.extend(parts.filter(|&it| part(it, 0).is_some()));
+        waiting[first..].reverse();
+    }
+    false
+}
+
 /// The objects that need a label, each with the one that it has been given so far.
-fn labelled(whole: Value, style: Style) -> FxHashMap<Option<Address>, Option<usize>> {
+fn labelled(whole: Value, style: Style, limit: usize) -> FxHashMap<Option<Address>, Option<usize>> {
     let (mut labels, mut is_open) = (FxHashMap::default(), FxHashMap::default());
-    let mut path =
-        Vec::from_iter(part(whole, 0).filter(|_| style != Style::Simple).map(|_| (whole, 0)));
+    let may_need_labels = match style {
+        _ if part(whole, 0).is_none() => false,
+        Style::Simple => false,
+        Style::Shared => true,
+        Style::Display | Style::Write => !is_tree(whole, limit),
+    };
+    let mut path = Vec::from_iter(may_need_labels.then_some((whole, 0)));
     while let Some((object, index)) = path.pop() {
         let next = part(object, index);
         if index == 0 || next.is_none() {
@@ -76,7 +101,7 @@ fn labelled(whole: Value, style: Style) -> FxHashMap<Option<Address>, Option<usi
 impl Printer<'_> {
     /// Tells whether all of it fitted.
     pub(crate) fn print(&mut self, whole: Value) -> bool {
-        let (mut labels, mut next_label) = (labelled(whole, self.style), 0);
+        let (mut labels, mut next_label) = (labelled(whole, self.style, self.limit), 0);
         let (mut first, mut tasks) = (Some(Task::Value(whole)), Vec::new());
         while let Some(task) = first.take().or_else(|| tasks.pop()) {
             if self.text.len() > self.limit {

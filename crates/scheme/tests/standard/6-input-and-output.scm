@@ -28,6 +28,7 @@
 (check (written '(|a b| || |.| |1| |+i| |a\|b| |#a| + ... ->a)) => "(|a b| || |.| |1| |+i| |a\\|b| |#a| + ... ->a)")
 (check (written-by display '("a" #\b |c d|)) => "(a b c d)")
 (check (let ((shared (list 1))) (map (lambda (how) (written-by how (list shared shared))) (list write write-shared write-simple))) => ("((1) (1))" "(#0=(1) #0#)" "((1) (1))"))
+(check (let ((ring (make-list 100 'a))) (set-cdr! (list-tail ring 99) (list-tail ring 98)) (string-length (written ring))) => 214)
 (check (list (written '(1 . #0=(2 3 . #0#))) (written-by display '#1=#(a #1#))) => ("(1 . #0=(2 3 . #0#))" "#0=#(a #0#)"))
 (check (let ((port (open-output-string))) (write-char #\λ port) (write-string "abcd" port 1 3) (flush-output-port port) (get-output-string port)) => "λbc")
 (check (let ((port (open-output-bytevector))) (write-u8 1 port) (write-bytevector #u8(2 3 4) port 1) (get-output-bytevector port)) => #u8(1 3 4))
