@@ -41,7 +41,22 @@ fn same_number(a: Value, b: Value) -> bool {
     }
 }
 
+/// Compares two values that are not both pairs or both vectors.
+#[inline]
+fn equal_atoms(a: Value, b: Value) -> bool {
+    if let (Some(a), Some(b)) = (Text::of(a), Text::of(b)) {
+        a.len() == b.len() && a.compare(b).is_eq()
+    } else if let (Some(a), Some(b)) = (a.cast::<Bytevector>(), b.cast::<Bytevector>()) {
+        a.iter().eq(b.iter())
+    } else {
+        eqv(a, b)
+    }
+}
+
 pub(crate) fn equal<'m>(a: Value<'m>, b: Value<'m>) -> bool {
+    if a.cast::<Pair>().is_none() && a.cast::<Vector>().is_none() {
+        return equal_atoms(a, b);
+    }
     let mut comparison =
         Comparison { fuel: PLAIN_STEPS, parents: FxHashMap::default(), deferred: Vec::new() };
     let mut next = Some((a, b));
@@ -90,12 +105,8 @@ impl<'m> Comparison<'m> {
             first.len() == second.len()
                 && (self.is_settled(a, b)
                     || both.all(|(a, b)| a == b || self.equal(a, b, depth + 1)))
-        } else if let (Some(a), Some(b)) = (Text::of(a), Text::of(b)) {
-            a.len() == b.len() && a.chars().eq(b.chars())
-        } else if let (Some(a), Some(b)) = (a.cast::<Bytevector>(), b.cast::<Bytevector>()) {
-            a.iter().eq(b.iter())
         } else {
-            same_number(a, b)
+            equal_atoms(a, b)
         }
     }
 

@@ -1,5 +1,6 @@
 //! The characters of strings and symbols: a byte each if they all fit in one, and otherwise four.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use gclab::{Gc, Mutator, OutOfMemory, Value};
@@ -74,6 +75,14 @@ impl<'m> Text<'m> {
             }
         }
         self.slice(range).collect()
+    }
+
+    #[inline]
+    pub(crate) fn compare(self, other: Text) -> Ordering {
+        match (self, other) {
+            (Text::Narrow(a), Text::Narrow(b)) => a.iter().cmp(b.iter()),
+            _ => self.chars().cmp(other.chars()),
+        }
     }
 
     /// The text is wide if `c` needs that.

@@ -7,7 +7,7 @@ use gclab::Value;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use super::{Args, MANY, Primitive, query};
-use crate::data::{FALSE, Text, char_of, character, count};
+use crate::data::{FALSE, char_of, character, count};
 use crate::vm::Outcome;
 
 pub(super) static ALL: &[Primitive] = &[
@@ -83,11 +83,7 @@ fn folded_chars(args: Args, holds: fn(Ordering) -> bool) -> Outcome<Value> {
 }
 
 fn strings(args: Args, holds: fn(Ordering) -> bool) -> Outcome<Value> {
-    let compare = |a: &Text, b: &Text| match (a, b) {
-        (Text::Narrow(a), Text::Narrow(b)) => a.iter().partial_cmp(b.iter()),
-        _ => a.chars().partial_cmp(b.chars()),
-    };
-    args.chain(Args::text, compare, holds)
+    args.chain(Args::text, |a, b| Some(a.compare(*b)), holds)
 }
 
 fn folded_strings(args: Args, holds: fn(Ordering) -> bool) -> Outcome<Value> {
