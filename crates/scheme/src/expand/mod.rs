@@ -16,6 +16,7 @@ mod quasiquote;
 mod records;
 mod rules;
 mod scope;
+mod templates;
 mod toplevel;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -57,6 +58,10 @@ struct Expander<'a> {
     procedure: Option<Name>,
     is_in_lambda: bool,
     depth: usize,
+}
+
+fn too_large<T>(at: Position) -> Expansion<T> {
+    SyntaxError::at(at, "the expansion of this macro does not end, or is too large")
 }
 
 impl Expander<'_> {
@@ -119,7 +124,7 @@ impl Expander<'_> {
                 other => return Ok((form, other)),
             }
         }
-        self.fail(start, "the expansion of this macro does not end, or is too large")
+        too_large(self.syntax.position(start))
     }
 
     fn expression(&mut self, form: Datum, scope: ScopeId) -> Expansion {

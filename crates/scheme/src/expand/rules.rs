@@ -1,4 +1,4 @@
-//! `syntax-rules`: matching a use against patterns, and filling in a template.
+//! `syntax-rules`: finding the rule whose pattern matches a use.
 
 use std::rc::Rc;
 
@@ -17,35 +17,43 @@ pub(super) struct Macro {
     ellipsis: Option<Name>,
     literals: Datum,
     rules: Datum,
-    scope: ScopeId,
+    pub(super) scope: ScopeId,
 }
 
 /// What a pattern variable matched: one level of lists for each ellipsis that it is under.
 #[derive(Clone)]
-enum Matched {
+pub(super) enum Matched {
     One(Datum),
     Many(Column),
 }
 
 #[derive(Clone)]
-struct Column {
-    rows: Rc<[Matched]>,
+pub(super) struct Column {
+    pub(super) rows: Rows,
     /// How many ellipses the variable is under.
-    depth: usize,
+    pub(super) depth: usize,
     /// The pattern that the outermost of them follows.
-    pattern: Datum,
+    pub(super) pattern: Datum,
+}
+
+#[derive(Clone)]
+pub(super) enum Rows {
+    Each(Rc<[Matched]>),
+    /// The items of this list. A template that ends with them shares it, so a macro that recurses
+    /// over its operands does not copy them at every step.
+    Rest(Datum),
 }
 
 /// Later entries hide earlier ones.
-type Matches = Vec<(Name, Matched)>;
+pub(super) type Matches = Vec<(Name, Matched)>;
 
 /// One use of a macro.
-struct Use {
-    of: Macro,
+pub(super) struct Use {
+    pub(super) of: Macro,
     literals: Vec<Name>,
     scope: ScopeId,
-    position: Position,
-    renamed: FxHashMap<Name, Name>,
+    pub(super) position: Position,
+    pub(super) renamed: FxHashMap<Name, Name>,
 }
 
 impl Expander<'_> {
@@ -108,11 +116,16 @@ impl Expander<'_> {
         )
     }
 
-    fn is_ellipsis(&self, this: &Use, datum: Datum) -> bool {
+    pub(super) fn is_ellipsis(&self, this: &Use, datum: Datum) -> bool {
         self.syntax.name(datum).is_some_and(|name| {
             this.of.ellipsis.map_or(self.syntax.text(name) == "...", |it| it == name)
                 && !this.literals.contains(&name)
         })
+    }
+
+    /// Whether a name in a pattern stands for what it matches.
+    fn is_variable(&self, this: &Use, name: Name) -> bool {
+        !this.literals.contains(&name) && self.syntax.text(name) != "_"
     }
 
     fn matches(
@@ -131,7 +144,7 @@ impl Expander<'_> {
                 }
                 (&Node::Symbol(name), _) => {
                     found.extend(
-                        (expander.syntax.text(name) != "_").then_some((name, Matched::One(form))),
+                        expander.is_variable(this, name).then_some((name, Matched::One(form))),
                     );
                     Ok(true)
                 }
@@ -165,6 +178,13 @@ impl Expander<'_> {
         mut form: Datum,
         found: &mut Matches,
     ) -> Expansion<bool> {
+        if let Some(name) = self.syntax.name(repeated).filter(|&it| self.is_variable(this, it))
+            && self.syntax.is_null(after)
+        {
+            let column = Column { rows: Rows::Rest(form), depth: 1, pattern: repeated };
+            found.push((name, Matched::Many(column)));
+            return Ok(self.syntax.items(form).is_some());
+        }
         let length = |list| self.syntax.items_and_tail(list).0.len();
         let Some(count) = length(form).checked_sub(length(after)) else { return Ok(false) };
         let mut columns: Vec<_> = self
@@ -172,8 +192,7 @@ impl Expander<'_> {
             .into_iter()
             .map(|(name, depth)| (name, depth, Vec::new()))
             .collect();
-        columns
-            .retain(|(name, ..)| !this.literals.contains(name) && self.syntax.text(*name) != "_");
+        columns.retain(|(name, ..)| self.is_variable(this, *name));
         let row = &mut Matches::new();
         for _ in 0..count {
             let (item, rest) = self.syntax.pair(form).expect("it has been counted");
@@ -187,16 +206,14 @@ impl Expander<'_> {
             form = rest;
         }
         found.extend(columns.into_iter().map(|(name, depth, column)| {
-            (
-                name,
-                Matched::Many(Column { rows: column.into(), depth: depth + 1, pattern: repeated }),
-            )
+            let rows = Rows::Each(column.into());
+            (name, Matched::Many(Column { rows, depth: depth + 1, pattern: repeated }))
         }));
         self.matches(this, after, form, found)
     }
 
     /// The distinct identifiers in a pattern or a template, each with the ellipses that it is under.
-    fn names_in(&self, this: &Use, datum: Datum) -> Expansion<Vec<(Name, usize)>> {
+    pub(super) fn names_in(&self, this: &Use, datum: Datum) -> Expansion<Vec<(Name, usize)>> {
         let (mut names, mut parts) = (Vec::new(), vec![(datum, 0)]);
         let mut budget = MAX_NODES;
         while let Some((part, depth)) = parts.pop() {
@@ -225,133 +242,8 @@ impl Expander<'_> {
         }
         Ok(names)
     }
-
-    /// Fills in a template. Unless `repeats`, an ellipsis in it is an ordinary identifier.
-    fn fill(
-        &mut self,
-        this: &mut Use,
-        template: Datum,
-        found: &mut Matches,
-        repeats: bool,
-    ) -> Expansion<Datum> {
-        let position = self.syntax.position(template).or(this.position);
-        self.deeper(1, this.position, |expander| match *expander.syntax.node(template) {
-            Node::Symbol(name) => match find(found, name) {
-                Some(Matched::One(datum)) => Ok(*datum),
-                Some(Matched::Many(_)) => expander.fail(
-                    template,
-                    format!("{} needs an ellipsis after it", expander.syntax.text(name)),
-                ),
-                None => {
-                    let new =
-                        *this.renamed.entry(name).or_insert_with(|| expander.syntax.rename(name));
-                    expander.renamed.insert(new, (name, this.of.scope));
-                    Ok(expander.syntax.add(Node::Symbol(new), position))
-                }
-            },
-            Node::Pair(first, rest)
-                if repeats
-                    && expander.is_ellipsis(this, first)
-                    && let Some((escaped, _)) = expander.syntax.pair(rest) =>
-            {
-                expander.fill(this, escaped, found, false)
-            }
-            Node::Pair(..) => {
-                let (templates, tail) = expander.syntax.items_and_tail(template);
-                if expander.syntax.pair(tail).is_some() {
-                    return expander.fail(template, "a template cannot be circular");
-                }
-                let items = expander.fill_items(this, &templates, found, repeats)?;
-                let tail = expander.fill(this, tail, found, repeats)?;
-                Ok(expander.syntax.add_list(&items, Some(tail), position))
-            }
-            Node::Vector(ref templates) => {
-                let items = expander.fill_items(this, &templates.clone(), found, repeats)?;
-                Ok(expander.syntax.add(Node::Vector(items.into()), position))
-            }
-            _ => Ok(template),
-        })
-    }
-
-    fn fill_items(
-        &mut self,
-        this: &mut Use,
-        mut templates: &[Datum],
-        found: &mut Matches,
-        repeats: bool,
-    ) -> Expansion<Vec<Datum>> {
-        let mut items = Vec::new();
-        while let [template, rest @ ..] = templates {
-            let ellipses =
-                rest.iter().take_while(|&&next| repeats && self.is_ellipsis(this, next)).count();
-            match ellipses {
-                0 => items.push(self.fill(this, *template, found, repeats)?),
-                _ => self.fill_many(this, *template, ellipses, found, &mut items)?,
-            }
-            templates = &rest[ellipses..];
-        }
-        Ok(items)
-    }
-
-    /// Fills in a template that `ellipses` ellipses follow.
-    fn fill_many(
-        &mut self,
-        this: &mut Use,
-        template: Datum,
-        ellipses: usize,
-        found: &mut Matches,
-        items: &mut Vec<Datum>,
-    ) -> Expansion<()> {
-        if self.syntax.len() + items.len() > MAX_NODES {
-            return SyntaxError::at(
-                this.position,
-                "the expansion of this macro does not end, or is too large",
-            );
-        }
-        if ellipses == 0 {
-            items.push(self.fill(this, template, found, true)?);
-            return Ok(());
-        }
-        let columns = repeating(&self.names_in(this, template)?, ellipses, found);
-        let Some(count) = columns.iter().map(|(_, column)| column.rows.len()).min() else {
-            return self
-                .fail(template, "nothing that matched under an ellipsis comes before this one");
-        };
-        let outer = found.len();
-        for row in 0..count {
-            found.extend(columns.iter().map(|(name, column)| (*name, column.rows[row].clone())));
-            self.fill_many(this, template, ellipses - 1, found, items)?;
-            found.truncate(outer);
-        }
-        Ok(())
-    }
 }
 
-fn find(found: &Matches, wanted: Name) -> Option<&Matched> {
+pub(super) fn find(found: &Matches, wanted: Name) -> Option<&Matched> {
     found.iter().rfind(|(name, _)| *name == wanted).map(|(_, matched)| matched)
-}
-
-/// The variables of a template that the first of the `ellipses` after it steps through.
-///
-/// Those that matched under too few ellipses for that are left to the inner ones, unless they
-/// matched alongside one that did not: in `((a b ...) ...)`, each `a` belongs with its own `b`s.
-fn repeating(names: &[(Name, usize)], ellipses: usize, found: &Matches) -> Vec<(Name, Column)> {
-    let columns = |bindings: usize, is_wanted: &dyn Fn(&Column, usize) -> bool| -> Vec<_> {
-        let column = |&(wanted, inside): &(Name, usize)| {
-            let mut latest = found.iter().rev().filter(|(name, _)| *name == wanted).take(bindings);
-            latest.find_map(|(_, matched)| match matched {
-                Matched::Many(column) if is_wanted(column, inside) => {
-                    Some((wanted, column.clone()))
-                }
-                _ => None,
-            })
-        };
-        names.iter().filter_map(column).collect()
-    };
-    let is_deep_enough = |column: &Column, inside| column.depth >= inside + ellipses;
-    match &columns(1, &is_deep_enough)[..] {
-        // An outer ellipsis has stepped through them all, so this one starts again.
-        [] => columns(usize::MAX, &is_deep_enough),
-        deep => columns(1, &|column, _| deep.iter().any(|(_, it)| it.pattern == column.pattern)),
-    }
 }

@@ -83,6 +83,20 @@ fn code_may_be_long_and_deep_up_to_a_stated_limit() {
 }
 
 #[test]
+fn a_macro_that_recurses_over_its_operands_does_not_copy_them_at_each_step() {
+    // Copies would be more than the limit on an expansion's size.
+    let operands: String = (1..=5000).map(|n| format!("{n} ")).collect();
+    let text = format!(
+        "(define-syntax backwards
+           (syntax-rules ()
+             ((_ () done ...) (car '(done ...)))
+             ((_ (first rest ...) done ...) (backwards (rest ...) first done ...))))
+         (write (backwards ({operands})))"
+    );
+    assert_eq!(output(&text), "5000");
+}
+
+#[test]
 fn an_endless_or_circular_expansion_is_refused() {
     for text in [
         "(define-syntax m (syntax-rules () ((_) (m)))) (m)",
