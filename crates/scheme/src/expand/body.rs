@@ -28,7 +28,9 @@ impl Expander<'_> {
         }
         let scope = self.open_scope(outer);
         let items = self.scan(forms, scope)?;
-        self.letrec(items)
+        let mut steps = self.steps(items)?;
+        let last = steps.pop_if(|(var, _)| var.is_none());
+        Ok(self.in_order(steps, last.map_or(Expr::UNSPECIFIED, |(_, value)| value)))
     }
 
     /// Finds the definitions among `forms`, and binds their names in `scope`.

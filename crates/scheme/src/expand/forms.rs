@@ -1,6 +1,6 @@
 //! The special forms that are expressions. The others are macros in the library.
 
-use super::body::{Item, Pending};
+use super::body::Pending;
 use super::scope::{Binding, ScopeId};
 use super::{Expander, Expansion};
 use crate::compile::tree::{Clause, Expr, Lambda, Statement};
@@ -105,7 +105,7 @@ impl Expander<'_> {
             }
             (Let, &[bindings, ref body @ ..]) => self.plain_let(form, bindings, body, scope),
             (Letrec | LetrecStar, &[bindings, ref body @ ..]) => {
-                self.recursive_let(form, bindings, body, scope)
+                self.recursive_let(special, form, bindings, body, scope)
             }
             (LetSyntax | LetrecSyntax, &[bindings, ref body @ ..]) => {
                 let inner = self.open_scope(scope);
@@ -266,6 +266,7 @@ impl Expander<'_> {
 
     fn recursive_let(
         &mut self,
+        special: Special,
         form: Datum,
         bindings: Datum,
         body: &[Datum],
@@ -273,10 +274,13 @@ impl Expander<'_> {
     ) -> Expansion {
         let inner = self.open_scope(scope);
         let bindings = self.bindings(bindings)?.into_iter();
-        let mut items: Vec<_> =
+        let items =
             bindings.map(|(name, value)| self.define(name, Pending::Form(value), inner)).collect();
-        let value = Pending::Expanded(self.body(body, inner, form)?);
-        items.push(Item { defines: None, name: None, value, scope: inner });
-        self.letrec(items)
+        let result = self.body(body, inner, form)?;
+        let mut steps = self.steps(items)?;
+        if special == Special::Letrec {
+            self.assign_together(&mut steps);
+        }
+        Ok(self.in_order(steps, result))
     }
 }

@@ -11,17 +11,43 @@ use super::scope::Binding;
 use super::{Expander, Expansion};
 use crate::compile::tree::{Expr, Literal, Statement, Var};
 
-impl Expander<'_> {
-    /// Expands the items of a body, whose value is that of the last.
-    pub(super) fn letrec(&mut self, items: Vec<Item>) -> Expansion {
-        let mut steps = Vec::new();
-        for item in items {
-            let var = if let Some(Binding::Local(var)) = item.defines { Some(var) } else { None };
-            steps.push((var, self.expand_item(item)?));
-        }
-        let result =
-            steps.pop_if(|(var, _)| var.is_none()).map_or(Expr::UNSPECIFIED, |(_, value)| value);
+/// An expression of a body, and the variable that it defines, if any.
+type Step = (Option<Var>, Expr);
 
+impl Expander<'_> {
+    pub(super) fn steps(&mut self, items: Vec<Item>) -> Expansion<Vec<Step>> {
+        let step = |item: Item| {
+            let var = if let Some(Binding::Local(var)) = item.defines { Some(var) } else { None };
+            Ok((var, self.expand_item(item)?))
+        };
+        items.into_iter().map(step).collect()
+    }
+
+    /// Makes definitions compute all their values before they assign any, as those of `letrec` do.
+    /// Re-entering one then assigns them all again. It leaves procedures, which cannot tell.
+    pub(super) fn assign_together(&mut self, steps: &mut Vec<Step>) {
+        let (mut computed, mut assigned) = (Vec::new(), Vec::new());
+        for (var, value) in steps.iter_mut() {
+            let Some(var) = var.filter(|_| !self.is_fixable(*var, value)) else { continue };
+            let (held, value) = (self.variables.named(None), self.make_late(var, value));
+            computed.push(Statement::Bind(held, value));
+            let assignment = Expr::SetLocal(var, self.variables.refer(held).into());
+            assigned.push(Statement::Evaluate(assignment));
+        }
+        if !computed.is_empty() {
+            computed.append(&mut assigned);
+            steps.push((None, Expr::block(computed, Expr::UNSPECIFIED)));
+        }
+    }
+
+    /// Lets `var` exist before its value, which it takes from the definition and gives.
+    fn make_late(&mut self, var: Var, value: &mut Expr) -> Expr {
+        (self.variables[var].assigned, self.variables[var].late) = (true, true);
+        std::mem::replace(value, Expr::Literal(Literal::Unassigned))
+    }
+
+    /// The block that takes the steps, and then gives `result`.
+    pub(super) fn in_order(&mut self, mut steps: Vec<Step>, result: Expr) -> Expr {
         let mut defined_by = FxHashMap::default();
         for (index, (var, value)) in steps.iter_mut().enumerate() {
             if let Some(defined) = *var
@@ -32,7 +58,7 @@ impl Expander<'_> {
         }
         if defined_by.is_empty() {
             let statements = steps.into_iter().map(|(_, value)| Statement::Evaluate(value));
-            return Ok(Expr::block(statements.collect(), result));
+            return Expr::block(statements.collect(), result);
         }
 
         let mut previous = None;
@@ -51,7 +77,7 @@ impl Expander<'_> {
             let members = component.iter().map(|&index| (steps[index].0, steps[index].1.take()));
             self.bind_component(members.collect(), is_cycle, &mut statements);
         }
-        Ok(Expr::block(statements, result))
+        Expr::block(statements, result)
     }
 
     fn is_fixable(&self, var: Option<Var>, value: &Expr) -> bool {
@@ -60,7 +86,7 @@ impl Expander<'_> {
 
     pub(super) fn bind_component(
         &mut self,
-        members: Vec<(Option<Var>, Expr)>,
+        members: Vec<Step>,
         is_cycle: bool,
         statements: &mut Vec<Statement>,
     ) {
@@ -71,9 +97,9 @@ impl Expander<'_> {
                 (None, value) => afterwards.push(Statement::Evaluate(value)),
                 (Some(var), value) if !is_cycle => statements.push(Statement::Bind(var, value)),
                 (Some(var), Expr::Lambda(lambda)) if is_fixable => procedures.push((var, *lambda)),
-                (Some(var), value) => {
-                    (self.variables[var].assigned, self.variables[var].late) = (true, true);
-                    statements.push(Statement::Bind(var, Expr::Literal(Literal::Unassigned)));
+                (Some(var), mut initial) => {
+                    let value = self.make_late(var, &mut initial);
+                    statements.push(Statement::Bind(var, initial));
                     afterwards.push(Statement::Evaluate(Expr::SetLocal(var, value.into())));
                 }
             }
