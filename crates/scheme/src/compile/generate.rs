@@ -314,8 +314,12 @@ impl<'t> Generator<'t> {
             let is_boolean =
                 matches!(first, Expr::Operate(primitive, ..) if primitive.is_predicate());
             if is_boolean || matches!(exit, Exit::Test { .. } | Exit::Effect(_)) {
-                const TRUE: &Expr = &Expr::immediate(Immediate::TRUE);
-                return self.choose(|this, test| this.expression(first, test), TRUE, second, exit);
+                return self.choose(
+                    |this, test| this.expression(first, test),
+                    const { &Expr::TRUE },
+                    second,
+                    exit,
+                );
             }
         }
         let mut loops: Vec<(Var, &'t Lambda, Register)> = Vec::new();

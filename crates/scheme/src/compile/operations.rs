@@ -3,11 +3,8 @@
 use super::generate::{Exit, Generator};
 use super::tree::{Expr, Literal, Site};
 use crate::bytecode::{Constant, Effect, Instruction, Op, Operand, Origin, Recipe, Register};
-use crate::data::{Immediate, cxr_path};
+use crate::data::cxr_path;
 use crate::primitives::Primitive;
-
-const TRUE: &Expr = &Expr::immediate(Immediate::TRUE);
-const FALSE: &Expr = &Expr::immediate(Immediate::FALSE);
 
 impl Primitive {
     /// The instructions that do its common cases. The last asks least of its operands.
@@ -212,8 +209,8 @@ impl<'t> Generator<'t> {
             }
             (Effect::Branch, _) => self.choose(
                 |this, test| this.finish(instruction, primitive, test),
-                TRUE,
-                FALSE,
+                const { &Expr::TRUE },
+                const { &Expr::FALSE },
                 exit,
             ),
             (Effect::Write, _) => self

@@ -25,7 +25,9 @@ impl Simplifier<'_> {
         };
         match (primitive.name, &mut operands[..]) {
             ("%capture", _) => self.captures = true,
-            ("not", [operand]) => return Expr::choose(operand.take(), truth(false), truth(true)),
+            ("not", [operand]) => {
+                return Expr::If([operand.take(), Expr::FALSE, Expr::TRUE].into());
+            }
             ("values", [operand]) => return operand.take(),
             ("eof-object?", [operand]) => {
                 return Expr::operate(
@@ -74,10 +76,6 @@ impl Simplifier<'_> {
         }
         Expr::Operate(primitive, operands, site)
     }
-}
-
-fn truth(value: bool) -> Expr {
-    Expr::immediate(value.into())
 }
 
 /// The primitive that gives the same result with its two operands exchanged.

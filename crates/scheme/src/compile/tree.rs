@@ -209,6 +209,8 @@ macro_rules! children {
 
 impl Expr {
     pub(crate) const UNSPECIFIED: Expr = Expr::immediate(Immediate::UNSPECIFIED);
+    pub(crate) const TRUE: Expr = Expr::immediate(Immediate::TRUE);
+    pub(crate) const FALSE: Expr = Expr::immediate(Immediate::FALSE);
 
     children!(children, iter, ['e]);
     children!(children_mut, iter_mut, [] mut);
@@ -223,10 +225,6 @@ impl Expr {
 
     pub(crate) fn operate(primitive: &str, operands: Vec<Expr>, site: Site) -> Expr {
         Expr::Operate(Primitive::named(primitive), operands, site)
-    }
-
-    pub(crate) fn choose(test: Expr, yes: Expr, no: Expr) -> Expr {
-        Expr::If(Box::new([test, yes, no]))
     }
 
     pub(crate) fn block(statements: Vec<Statement>, result: Expr) -> Expr {

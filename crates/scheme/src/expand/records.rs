@@ -9,7 +9,6 @@ use super::forms::Special;
 use super::scope::{Binding, ScopeId};
 use super::{Expander, Expansion};
 use crate::compile::tree::{Expr, Lambda, RecordType, Site};
-use crate::data::Immediate;
 use crate::syntax::{Datum, Name, Node};
 
 /// The type that is being defined.
@@ -101,7 +100,7 @@ impl Expander<'_> {
             None => (form, fields.to_vec()),
         };
         let name = self.name(name)?;
-        let mut operands = vec![Expr::immediate(Immediate::FALSE); fields.len() + 1];
+        let mut operands = vec![Expr::FALSE; fields.len() + 1];
         operands[0] = self.tag(definition);
         let mut parameters = Vec::new();
         for field in given {

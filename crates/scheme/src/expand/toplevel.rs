@@ -121,7 +121,7 @@ impl Expander<'_> {
     }
 
     /// A reference to one of the library's own procedures.
-    pub(super) fn standard(&mut self, name: &str) -> GlobalId {
+    fn standard(&mut self, name: &str) -> GlobalId {
         let name = self.syntax.intern(name);
         let id = self.declare_global(name, LIBRARY);
         self.globals[id].is_used = true;
