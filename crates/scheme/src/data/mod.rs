@@ -27,7 +27,7 @@ gclab::record! {
     pub(crate) struct Ratio { numerator: Any, denominator: Any }
     /// Its characters are apart from it, so that they can be widened.
     pub(crate) struct Str { chars: Any }
-    pub(crate) struct Symbol { chars: Any, hash: u32 }
+    pub(crate) struct Symbol { chars: Any }
     /// A variable that is assigned, and that more than one frame or closure may share.
     pub(crate) struct Cell { content: Any }
     pub(crate) struct RecordType { number: u32 }

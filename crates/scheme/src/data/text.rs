@@ -85,6 +85,16 @@ impl<'m> Text<'m> {
         }
     }
 
+    #[inline]
+    pub(crate) fn spells(self, name: &str) -> bool {
+        match self {
+            Text::Narrow(narrow) if name.is_ascii() => {
+                narrow.len() == name.len() && narrow.iter().zip(name.bytes()).all(|(a, b)| a == b)
+            }
+            _ => self.chars().eq(name.chars()),
+        }
+    }
+
     /// The text is wide if `c` needs that.
     #[inline]
     pub(crate) fn set(self, index: usize, c: char) {
