@@ -14,7 +14,7 @@ use gclab::{Any, Constant, Int, Mutator, OutOfMemory, Root, Store, Value};
 
 pub(crate) use self::equal::{equal, eqv};
 pub(crate) use self::load::Loader;
-pub(crate) use self::numbers::{is_number, new_number, number_of};
+pub(crate) use self::numbers::{is_number, new_number, number_of, small_of};
 pub(crate) use self::print::{Printer, Style};
 pub(crate) use self::symbols::Symbols;
 pub(crate) use self::text::{Text, new_chars, new_string, wrap_chars};
@@ -27,7 +27,7 @@ gclab::record! {
     pub(crate) struct Ratio { numerator: Any, denominator: Any }
     /// Its characters are apart from it, so that they can be widened.
     pub(crate) struct Str { chars: Any }
-    pub(crate) struct Symbol { chars: Any, hash: u32 }
+    pub(crate) struct Symbol { chars: Any }
     /// A variable that is assigned, and that more than one frame or closure may share.
     pub(crate) struct Cell { content: Any }
     pub(crate) struct RecordType { number: u32 }
