@@ -96,7 +96,7 @@ impl Writer {
         self.random.choice(&self.reachable).copied()
     }
 
-    /// Mostly one with a root, since any other takes a search to find.
+    /// Mostly one with a root, so that a script's steps tend to meet on the same few objects.
     fn likely(&mut self) -> Option<usize> {
         if self.random.u32(..12) == 0 { self.any() } else { self.rooted() }
     }

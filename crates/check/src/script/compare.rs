@@ -95,7 +95,9 @@ impl<'m> Comparison<'m> {
         let (slot, name) = (model.slot_name(via), self.name(key));
         let problem = if self.check_object(via, key, target).is_err() {
             format!("{slot} is left dangling: {name} has been freed, but it was not cleared")
-        } else if self.full && !model.may_remain(&self.run.collector()).contains(&key) {
+        } else if self.full
+            && !model.may_remain(&self.reachable, &self.run.collector()).contains(&key)
+        {
             format!("{slot} still refers to {name}, which was garbage before a full collection")
         } else {
             return Ok(());

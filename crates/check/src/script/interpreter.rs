@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::compare::Comparison;
-use super::model::{Id, Model};
+use super::model::{Id, Model, Via};
 use super::{Operand, Place, Settings, Shape, Step, objects};
 use crate::fixtures::garbage;
 use crate::{Fault, FaultKind, watchdog};
@@ -180,10 +180,20 @@ impl Interpreter {
 
     fn find(&self, name: &str) -> Result<Value<'_>, Fault> {
         let id = self.model.id(name);
-        Ok(match self.roots.contains_key(&id) {
-            true => self.rooted(id),
-            false => Comparison::run(self, false)?[&id],
-        })
+        self.follow_leads(id).map_or_else(|| Ok(Comparison::run(self, false)?[&id]), Ok)
+    }
+
+    /// The object, if the path that the model knows of leads to where it was last seen.
+    fn follow_leads(&self, id: Id) -> Option<Value<'_>> {
+        let value = self.model.known_path(id)?.into_iter().try_rfold(None, |holder, via| {
+            Some(Some(match via {
+                Via::Root(id) => self.rooted(id),
+                Via::Stack(index) => self.mutator.stack().get(index),
+                Via::Slot(_, index) => objects::read(holder?, index)?,
+                Via::Key(_) => return None,
+            }))
+        })?;
+        value.filter(|value| value.address() == Some(self.last_seen[id].address))
     }
 
     pub(super) fn rooted(&self, id: Id) -> Value<'_> {
@@ -218,7 +228,8 @@ impl Interpreter {
     /// Checks what a full collection says that it has left.
     fn check_reclaimed(&self) -> Result<(), Fault> {
         let (Latest { objects, size, .. }, collector) = (*self.latest.lock(), self.collector());
-        let (reachable, allowed) = (self.model.reachable(), self.model.may_remain(&collector));
+        let reachable = self.model.reachable();
+        let allowed = self.model.may_remain(&reachable, &collector);
         let (live, live_size) = (reachable.order.len(), self.model.size_of(&reachable.order));
         let too_many = objects > allowed.len() as u64 || size > self.model.size_of(&allowed);
         let too_few = objects < live as u64 || size < live_size;
@@ -253,7 +264,7 @@ impl Interpreter {
     /// in pieces too small for a large object, so only a heap that is mostly free is a fault.
     fn shortage(&self, request: ByteSize) -> Fault {
         let (collector, heap) = (self.collector(), self.settings.heap);
-        let held = self.model.size_of(&self.model.may_remain(&collector));
+        let held = self.model.size_of(&self.model.may_remain(&self.model.reachable(), &collector));
         let problem = format!(
             "out of memory: no room for {request}, with {held} of {heap} held by named objects"
         );

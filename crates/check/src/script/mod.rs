@@ -19,6 +19,7 @@
 
 mod compare;
 mod interpreter;
+mod leads;
 mod model;
 mod objects;
 mod parse;
@@ -89,7 +90,7 @@ pub struct Script {
 
 impl Script {
     /// The most steps that a script can have.
-    pub const MAX_STEPS: usize = 10_000;
+    const MAX_STEPS: usize = 10_000;
 
     /// A script of those of `steps` that are possible where they stand.
     pub fn new(settings: Settings, steps: impl IntoIterator<Item = Step>) -> Script {

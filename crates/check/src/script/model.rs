@@ -34,6 +34,8 @@ pub(crate) struct Object {
     /// What the slots that are not in `written` hold.
     fill: Operand<Id>,
     written: BTreeMap<usize, Operand<Id>>,
+    /// A slot that has held it. It may have been overwritten since, or be garbage itself.
+    pub(super) lead: Option<Via>,
 }
 
 impl Object {
@@ -48,6 +50,11 @@ impl Object {
 
     pub(super) fn slot(&self, index: usize) -> Operand<Id> {
         *self.written.get(&index).unwrap_or(&self.fill)
+    }
+
+    /// Whether it has such a slot, which keeps `value` alive whatever else lives or dies.
+    pub(super) fn holds(&self, index: usize, value: Operand<Id>) -> bool {
+        self.key.is_none() && index < self.slots() && self.slot(index) == value
     }
 
     /// The objects in its slots, each with a slot that holds it.
@@ -93,10 +100,10 @@ impl Model {
         self.check(step).map(|()| self.apply(step))
     }
 
-    pub(super) fn check(&self, step: &Step) -> Result<(), String> {
+    pub(super) fn check(&mut self, step: &Step) -> Result<(), String> {
         for name in step.uses() {
-            let id = self.ids.get(&name).ok_or_else(|| format!("no `new` has made '{name}'"))?;
-            if !self.roots.contains_key(id) && !self.reachable().contains(*id) {
+            let &id = self.ids.get(&name).ok_or_else(|| format!("no `new` has made '{name}'"))?;
+            if !self.is_reachable(id) {
                 return Err(format!("'{name}' is garbage by now: no root leads to it"));
             }
         }
@@ -129,46 +136,46 @@ impl Model {
     pub(super) fn apply(&mut self, step: &Step) {
         match step {
             Step::New(name, shape) => self.add(name, shape),
-            Step::Link(Place::Stack(index), value) => self.stack[*index] = self.resolve(value),
+            Step::Link(Place::Stack(index), value) => {
+                self.stack[*index] = self.stored(value, Via::Stack(*index));
+            }
             Step::Link(Place::Field(name, index) | Place::Element(name, index), value) => {
-                let (holder, value) = (self.id(name), self.resolve(value));
+                let holder = self.id(name);
+                let value = self.stored(value, Via::Slot(holder, *index));
                 self.objects[holder].written.insert(*index, value);
             }
             Step::Root(name) => _ = self.roots.insert(self.id(name), false),
             Step::Share(name) => _ = self.roots.insert(self.id(name), true),
             Step::Drop(name) => _ = self.roots.remove(&self.id(name)),
-            Step::Push(value) => self.stack.push(self.resolve(value)),
+            Step::Push(value) => {
+                let value = self.stored(value, Via::Stack(self.stack.len()));
+                self.stack.push(value);
+            }
             Step::Pop => _ = self.stack.pop(),
             Step::Garbage(_) | Step::Collect | Step::CollectYoung | Step::CollectStep => {}
         }
     }
 
     fn add(&mut self, name: &str, shape: &Shape) {
+        let id = self.objects.len();
         let (key, fill, second) = match shape {
-            Shape::Record(left, right) => (None, left, Some((1, self.resolve(right)))),
+            Shape::Record(left, right) => {
+                (None, left, Some((1, self.stored(right, Via::Slot(id, 1)))))
+            }
             Shape::Array(_, fill) => (None, fill, None),
             Shape::Bytes(_) | Shape::Numbers(_) => (None, &Operand::Nil, None),
             Shape::Weak(target) => (Some(self.id(target)), &Operand::Nil, None),
             Shape::Ephemeron(key, value) => (Some(self.id(key)), value, None),
         };
-        let (fill, written) = (self.resolve(fill), second.into_iter().collect());
-        self.ids.insert(name.to_owned(), self.objects.len());
-        self.roots.insert(self.objects.len(), false);
-        self.objects.push(Object {
-            name: name.to_owned(),
-            shape: shape.clone(),
-            key,
-            fill,
-            written,
-        });
+        let (fill, written) = (self.stored(fill, Via::Slot(id, 0)), second.into_iter().collect());
+        let (name, shape) = (name.to_owned(), shape.clone());
+        self.ids.insert(name.clone(), id);
+        self.roots.insert(id, false);
+        self.objects.push(Object { name, shape, key, fill, written, lead: None });
     }
 
     pub(super) fn id(&self, name: &str) -> Id {
         self.ids[name]
-    }
-
-    fn resolve(&self, operand: &Operand) -> Operand<Id> {
-        operand.map(|name| self.id(name))
     }
 
     pub(crate) fn reachable(&self) -> Reachable {
@@ -197,13 +204,13 @@ impl Model {
     }
 
     /// The objects that a full collection may keep, given what its collector promises.
-    pub(super) fn may_remain(&self, collector: &CollectorSpec) -> Vec<Id> {
-        let (reachable, all) = (self.reachable(), 0..self.objects.len());
+    pub(super) fn may_remain(&self, reachable: &Reachable, collector: &CollectorSpec) -> Vec<Id> {
+        let all = 0..self.objects.len();
         if !collector.supports(Feature::Reclaiming) {
             return all.collect();
         }
         if collector.supports(Feature::Cycles) {
-            return reachable.order;
+            return reachable.order.clone();
         }
         // What counting references would leave. A reachable object counts as having a root.
         let mut counts: Vec<_> =

@@ -13,6 +13,7 @@ use super::{Model, Operand, Place, Script, Settings, Shape, Step};
 
 const LENGTHS: RangeInclusive<usize> = 0..=1 << 24;
 const GARBAGE: RangeInclusive<ByteSize> = ByteSize::kib(1)..=ByteSize::gib(1);
+const MAX_NAME_CHARS: usize = 40;
 const RESERVED: [&str; 4] = ["nil", "true", "false", "stack"];
 
 /// How each command is written.
@@ -134,6 +135,12 @@ fn usage(command: &str) -> String {
 fn name(word: &str) -> Result<String, String> {
     if RESERVED.contains(&word) {
         return Err(format!("'{word}' is a reserved word, and cannot name an object"));
+    }
+    if let Some((end, _)) = word.char_indices().nth(MAX_NAME_CHARS) {
+        let start = &word[..end];
+        return Err(format!(
+            "'{start}...' is too long: a name has at most {MAX_NAME_CHARS} characters"
+        ));
     }
     let is_name = word.starts_with(char::is_alphabetic)
         && word.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '-'));

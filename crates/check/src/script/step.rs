@@ -57,7 +57,7 @@ pub enum Shape {
 
 impl Shape {
     /// The size of an object of this shape, header included.
-    pub fn size(&self) -> ByteSize {
+    pub(super) fn size(&self) -> ByteSize {
         ByteSize(match *self {
             Shape::Record(..) => 24,
             Shape::Array(len, _) => 8 + 4 * len,

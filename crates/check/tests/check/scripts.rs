@@ -59,6 +59,7 @@ fn a_mistake_is_named_with_its_line() {
         ("new a\nnew a", "line 2: there is already an object called 'a'"),
         ("new nil", "line 1: 'nil' is a reserved word"),
         ("new <b>", "line 1: '<b>' is not a name"),
+        (&format!("new {}", "é".repeat(41)), &format!("line 1: '{}...' is too", "é".repeat(40))),
         ("new a record a nil", "line 1: no `new` has made 'a'"),
         ("new a\ndrop a\npush a", "line 3: 'a' is garbage by now"),
         ("new a\nnew w weak a\ndrop a\nroot a", "line 4: 'a' is garbage by now"),
@@ -91,6 +92,31 @@ fn an_object_without_a_root_is_found_through_others_and_followed_when_it_moves()
     assert!(name == "c" && after != before);
     assert_eq!(interpreter.moves(), 3);
     assert_eq!(interpreter.step(&Step::Pop).unwrap_err().kind, FaultKind::Impossible);
+}
+
+#[test]
+fn an_object_is_usable_exactly_while_some_path_leads_to_it() {
+    for (steps, is_reachable) in [
+        ("link a.left x \n drop x", true),
+        ("link a.left x \n drop x \n link a.left nil", false),
+        ("link a.left x \n link b.left x \n drop x \n link b.left nil", true),
+        ("link a.left x \n link b.left x \n drop x b", true),
+        ("link b.left x \n link x.left b \n drop x b", false),
+        ("link a.left b \n link b.left x \n link x.left b \n drop x b", true),
+        ("push x \n drop x", true),
+        ("push x \n drop x \n pop \n push a", false),
+        ("new empty array 0 x \n drop x", false),
+        ("new pair array 2 x \n drop x \n link pair[0] nil", true),
+        ("new entry ephemeron a x \n drop x", true),
+        ("new entry ephemeron a x \n drop x a", false),
+    ] {
+        let text = format!("new a \n new b \n new x \n {steps} \n link x.right 7 \n collect");
+        match text.parse() {
+            Ok(script) if is_reachable => Kit::new(collectors::SEMISPACE).replay(&script).unwrap(),
+            Err(error) if !is_reachable => assert!(error.problem.contains("'x' is garbage")),
+            other => panic!("{steps}: {other:?}"),
+        }
+    }
 }
 
 #[test]
