@@ -91,7 +91,7 @@ function curve(points) {
 /** @type {(svg: Element, frame: Frame, objects: HeapObject[]) => void} */
 function drawGraph(svg, frame, objects) {
   // A graph of one or two objects is not blown up to fill the page.
-  const [width, height] = [Math.max(graph.width, 400), Math.max(graph.height, 190)];
+  const [width, height] = [Math.max(graph.width, Math.min(400, lanes[0].axis.width)), Math.max(graph.height, 190)];
   svg.setAttribute("viewBox", `${(graph.width - width) / 2} ${(graph.height - height) / 2} ${width} ${height}`);
   svg.setAttribute("style", `min-width: ${width * MIN_SCALE}px; min-height: ${height * MIN_SCALE}px`);
   objects.forEach((object, index) => {
@@ -100,8 +100,8 @@ function drawGraph(svg, frame, objects) {
     const group = drawBox(svg, box, classes, object.name, note, index);
     Object.entries({ tabindex: "0", role: "button" }).forEach(([name, value]) => group.setAttribute(name, value));
     const y = -box.height / 2 - 14;
-    if (object.roots.length > 0) draw(group, "text", { class: "tag", x: -box.width / 2, y }, `▼ ${object.roots.join(", ")}`);
-    if (object.is_young !== null) draw(group, "text", { class: "age", x: box.width / 2 + 10, y }, object.is_young ? "young" : "old");
+    const tag = draw(group, "text", { class: "tag", x: -box.width / 2, y }, object.roots.length > 0 ? `▼ ${object.roots.join(", ")} ` : "");
+    if (object.is_young !== null) draw(tag, "tspan", { class: "age" }, object.is_young ? "young" : "old");
     if (note !== object.summary && object.summary.includes("=")) draw(group, "text", { class: "label", y: -y - 2 }, object.summary);
     if (index === frame.subject || index === chosen) drawHalo(group, box, index === chosen, 3);
   });

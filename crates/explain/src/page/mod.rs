@@ -16,13 +16,13 @@ use crate::{Cell, Frame, ObjectState, Program, Recording};
 const STYLE: &str = include_str!("../../templates/explain.css");
 const SCRIPT: &str = include_str!("../../templates/explain.js");
 
-/// How wide a drawing is, alone and beside another. The browser scales it to fit.
-const WHOLE_WIDTH: u32 = 860;
-const LANE_WIDTH: u32 = 580;
+/// How wide the drawings are together, and the least and the most for one. The browser scales them.
+const PAGE_WIDTH: usize = 1160;
+const LANE_WIDTHS: (usize, usize) = (290, 860);
 
 /// The HTML of a page that steps through `recordings`, all of which are of `program`.
 pub fn page(program: &Program, recordings: &[Recording]) -> String {
-    let width = if recordings.len() == 1 { WHOLE_WIDTH } else { LANE_WIDTH };
+    let width = (PAGE_WIDTH / recordings.len().max(1)).clamp(LANE_WIDTHS.0, LANE_WIDTHS.1) as u32;
     let data = Data {
         graph: Layout::of(recordings.iter().flat_map(Recording::frames), width.into()),
         timeline: timeline(recordings),
