@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use gclab_heap::{Address, Layout, Memory, RootKind, RootRange, Span, TypeInfo, Words};
 
-use crate::{Colour, Fate};
+use crate::{Colour, Fate, Recording};
 
 /// An object's number, in the order of allocation.
 pub(crate) type Id = usize;
@@ -185,18 +185,25 @@ impl Model {
     /// Takes in the program's stores to an object.
     pub(crate) fn read_object(&mut self, memory: &Memory, id: Id) {
         let (slots, start) = (self.slots(memory, id), self.objects[id].span.start);
-        let values = || slots.addresses().map(|slot| (slot - start, memory.load(slot)));
-        let known = &self.objects[id].references;
-        let references: BTreeMap<_, _> = values()
-            .filter_map(|(offset, value)| {
-                let address = value.reference()?;
+        let Object { references: known, label, .. } = &self.objects[id];
+        let (mut references, mut integers) = (BTreeMap::new(), Vec::new());
+        for slot in slots.addresses() {
+            let value = memory.load(slot);
+            if let Some(address) = value.reference() {
+                let offset = slot - start;
                 let unchanged = known.get(&offset).filter(|known| known.address == address);
-                Some((offset, unchanged.copied().or_else(|| self.resolve(address))?))
-            })
-            .collect();
+                let reference = unchanged.copied().or_else(|| self.resolve(address));
+                references.extend(reference.map(|reference| (offset, reference)));
+                // One too many is enough to have the program refused.
+                if label.is_some() && references.len() > Recording::MAX_REFERENCES {
+                    break;
+                }
+            } else if let (Some(integer), 0 | 1) = (value.as_int(), integers.len()) {
+                integers.push((slot - start, integer));
+            }
+        }
         let object = &mut self.objects[id];
-        let integers = values().filter_map(|(offset, value)| Some((offset, value.as_int()?)));
-        object.integers = integers.take(2).collect();
+        object.integers = integers;
         object.has_slots = !slots.is_empty() && !object.is_weak();
         object.references = references;
     }

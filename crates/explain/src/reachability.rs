@@ -1,8 +1,7 @@
 //! Which objects a root leads to, whatever the collector thinks.
 
-use std::collections::HashMap;
-
 use gclab_heap::RootKind;
+use rustc_hash::FxHashMap;
 
 use crate::model::{Field, Id, KEY, Model};
 
@@ -15,7 +14,7 @@ pub(crate) enum Via {
 
 #[derive(Debug, Default)]
 pub(crate) struct Reachable {
-    via: HashMap<Id, Via>,
+    via: FxHashMap<Id, Via>,
     /// Nearest to a root first.
     pub(crate) order: Vec<Id>,
 }
@@ -25,7 +24,7 @@ impl Reachable {
         let mut reachable = Reachable::default();
         model.root_references().for_each(|(kind, it)| reachable.add(it.target, Via::Root(kind)));
         // Ephemerons whose keys have not been reached yet, by key.
-        let mut waiting: HashMap<Id, Vec<Id>> = HashMap::new();
+        let mut waiting: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
         let mut next = 0;
         while let Some(&id) = reachable.order.get(next) {
             next += 1;

@@ -52,7 +52,7 @@ pub struct Recording {
 impl Recording {
     /// The most objects that are drawn, counting those that have died.
     pub const MAX_OBJECTS: usize = 40;
-    /// The most references that they may hold at once.
+    /// The most references that they may hold at once, and the most different arrows in all.
     pub const MAX_REFERENCES: usize = 120;
     /// The most steps.
     pub const MAX_FRAMES: usize = 3000;
@@ -166,7 +166,11 @@ impl Session {
             interpreter.step(step)?;
             if script.line(index + 1) != script.line(index) {
                 interpreter.mutator().checkpoint();
-                self.0.narrator.lock().tell_steps(&steps[untold..=index]);
+                let mut narrator = self.0.narrator.lock();
+                if narrator.halt.is_some() {
+                    break;
+                }
+                narrator.tell_steps(&steps[untold..=index]);
                 untold = index + 1;
             }
         }

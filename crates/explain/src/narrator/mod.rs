@@ -5,6 +5,8 @@ mod pauses;
 mod program;
 mod tracing;
 
+use std::collections::BTreeSet;
+
 use gclab_heap::record::Event;
 use gclab_heap::{Memory, Span};
 
@@ -51,6 +53,8 @@ pub(crate) struct Narrator {
     heap: Span,
     line: Option<usize>,
     effort: usize,
+    /// Each holder and target that a frame has joined. The page lays them all out at once.
+    arrows: BTreeSet<(usize, usize)>,
     pub(crate) collections: usize,
     collection: Option<Collection>,
     /// Whether a trace goes on between pauses.
@@ -94,6 +98,7 @@ impl Narrator {
         let limits = [
             (self.model.drawn.len(), Recording::MAX_OBJECTS, "objects"),
             (links.sum(), Recording::MAX_REFERENCES, "references"),
+            (self.arrows.len(), Recording::MAX_REFERENCES, "different arrows"),
             (self.frames.len(), Recording::MAX_FRAMES, "steps"),
             (self.model.objects.len(), MAX_ALLOCATIONS, "allocations"),
             (self.effort, MAX_EFFORT, "slots to look at"),
@@ -124,6 +129,10 @@ impl Narrator {
         let model = &self.model;
         let objects: Vec<_> =
             model.drawn.iter().map(|&id| snapshot::object(model, &reachable, id)).collect();
+
+        for (holder, object) in objects.iter().enumerate() {
+            self.arrows.extend(object.links.iter().map(|link| (holder, link.target)));
+        }
 
         let earlier = self.frames.last().map_or(&[][..], |frame| &frame.objects);
         let (mut black, mut lost) = (Vec::new(), Vec::new());
@@ -162,6 +171,7 @@ impl Narrator {
             cells: snapshot::cells(model, self.heap),
             beat: self.line.unwrap_or(2 * self.collections + usize::from(!self.is_collecting())),
         });
+        self.check_limits();
     }
 
     /// Dates the deaths since the last frame, and gives the names of the dead.

@@ -71,9 +71,13 @@ fn a_panic_or_an_endless_collection_ends_the_recording() {
 #[test]
 fn a_program_too_large_to_draw_is_refused() {
     let objects: String = (0..=Recording::MAX_OBJECTS).map(|it| format!("new a{it}\n")).collect();
+    let links =
+        (0..12).flat_map(|from| (0..12).map(move |to| format!("link a{from}.left a{to}\n")));
+    let rewired: String = (0..12).map(|it| format!("new a{it}\n")).chain(links).collect();
     for (text, excess) in [
         (&*objects, "objects"),
         ("new a \n new b array 500 a", "references"),
+        (&rewired, "different arrows"),
         ("garbage 1G", "allocations"),
         (&"collect\n".repeat(2000), "steps"),
     ] {

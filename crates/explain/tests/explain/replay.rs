@@ -1,6 +1,7 @@
 //! The last frame, which is built from events, is what the real heap holds.
 
 use std::collections::BTreeSet;
+use std::thread;
 
 use gclab::{CollectorSpec, Feature, collectors};
 use gclab_check::script::{Operand, Place, Script, Settings, Shape, Step};
@@ -8,6 +9,9 @@ use gclab_explain::{Contents, Fate, Frame, Link, ObjectState, SCENARIOS, Session
 use gclab_heap::{LiveGraph, Reference};
 
 use crate::{cheney, mark_compact, reference_counting};
+
+/// Just long enough to be a large object.
+const LARGE_ARRAY: usize = 2050;
 
 fn collectors() -> impl Iterator<Item = CollectorSpec> {
     let own = [cheney::CHENEY, mark_compact::MARK_COMPACT, reference_counting::REFERENCE_COUNTING];
@@ -23,7 +27,10 @@ fn random_script(seed: u64, collector: &CollectorSpec) -> Script {
         let value = Operand::Object(other);
         match random.u8(..40) {
             0..8 => Step::New(name, Shape::Record(Operand::Nil, Operand::Int(7))),
-            8 => Step::New(name, Shape::Array(random.usize(..3000), Operand::Nil)),
+            8 => {
+                let len = if random.u8(..3) == 0 { LARGE_ARRAY } else { random.usize(..300) };
+                Step::New(name, Shape::Array(len, Operand::Nil))
+            }
             9 | 10 if has_weak => Step::New(name, Shape::Weak(third)),
             11 | 12 if has_weak => Step::New(name, Shape::Ephemeron(third, value)),
             13..16 => Step::Link(Place::Element(name, random.usize(..200)), value),
@@ -111,7 +118,10 @@ fn every_scenario_replays_to_the_real_heap_on_every_collector() {
 
 #[test]
 fn random_scripts_replay_to_the_real_heap_on_every_collector() {
-    for collector in collectors() {
-        (0..30).for_each(|seed| assert_replays(&random_script(seed, &collector), collector));
-    }
+    thread::scope(|scope| {
+        for collector in collectors() {
+            let replay = move |seed| assert_replays(&random_script(seed, &collector), collector);
+            scope.spawn(move || (0..30).for_each(replay));
+        }
+    });
 }
