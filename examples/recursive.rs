@@ -1,4 +1,5 @@
 //! `gclab check` on a user's own collector, which prints, and recurses until its stack overflows.
+//! It is its own command line, so that `check` can start it.
 
 use std::collections::HashSet;
 use std::env;
