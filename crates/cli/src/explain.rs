@@ -37,21 +37,14 @@ fn scenario_list() -> String {
 
 pub(crate) fn run(catalog: &Catalog, args: &ExplainArgs) -> Result<(), Failure> {
     let (program, suggested) = program(&args.program)?;
-    let usage = |problem: String, tip: &str| Err(Failure::Usage { problem, tip: tip.to_owned() });
-    if same_file::is_same_file(&args.program, &args.output).unwrap_or(false) {
-        let problem = format!("the page would overwrite the program '{}'", args.output.display());
-        return usage(problem, "give -o a file of its own");
-    }
     let has_own_collector = catalog.default_collector.name != collectors::DEFAULT.name;
     let names = match &args.collector[..] {
         [] if has_own_collector || suggested.is_empty() => vec![catalog.default_collector.name],
         [] => suggested.to_vec(),
         names if names.len() <= MAX_LANES => names.iter().map(String::as_str).collect(),
         _ => {
-            return usage(
-                format!("at most {MAX_LANES} collectors fit on a page"),
-                "make two pages",
-            );
+            let problem = format!("at most {MAX_LANES} collectors fit on a page");
+            return Err(Failure::Usage { problem, tip: "make two pages".to_owned() });
         }
     };
     let variants: Vec<_> = names.iter().map(|it| variant(catalog, it)).collect::<Result<_, _>>()?;
@@ -59,7 +52,7 @@ pub(crate) fn run(catalog: &Catalog, args: &ExplainArgs) -> Result<(), Failure> 
     let recordings: Vec<_> = recordings.collect::<Result<_, _>>().map_err(failure)?;
 
     let page = gclab_explain::page(&program, &recordings);
-    let [output] = output::open_all([("--output", Some(&*args.output))])?;
+    let [output] = output::open_all(&[&args.program], [("--output", Some(&*args.output))])?;
     let mut output = output.expect("it has a path");
     let written = output.writer.write_all(page.as_bytes()).and_then(|()| output.writer.flush());
     written.map_err(|cause| Failure::writing(&output.name, cause))?;

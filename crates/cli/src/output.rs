@@ -26,15 +26,9 @@ impl Output {
     }
 }
 
-/// Opens the path, if any, of each option. If one is bad, every file is left as it was.
+/// Opens the path, if any, of each option. If one is bad, or is one of the command's `inputs`, every
+/// file is left as it was.
 pub(crate) fn open_all<const N: usize>(
-    options: [(&'static str, Option<&Path>); N],
-) -> Result<[Option<Output>; N], Failure> {
-    open_all_sparing(&[], options)
-}
-
-/// The same, but it also refuses to overwrite one of the command's `inputs`.
-pub(crate) fn open_all_sparing<const N: usize>(
     inputs: &[&Path],
     options: [(&'static str, Option<&Path>); N],
 ) -> Result<[Option<Output>; N], Failure> {

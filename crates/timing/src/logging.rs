@@ -67,8 +67,12 @@ impl Collection {
 }
 
 impl Stall {
-    /// Writes the stall to the `log` crate, at `Debug`.
+    /// Writes the stall to the `log` crate, at `Debug`, if it took 0.1 ms or more. A run can have
+    /// many thousands of shorter ones.
     pub fn log(&self) {
+        if self.length < Duration::from_micros(100) {
+            return;
+        }
         let (name, length) = (self.thread.name().unwrap_or("unnamed"), millis(self.length));
         log::debug!(target: SUMMARY_TARGET, "Allocation Stall ({}) {length:.3}ms", name.escape_debug());
     }

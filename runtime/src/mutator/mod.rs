@@ -173,9 +173,9 @@ impl Mutator {
         self.heap().shared.safepoints.stop_is_requested()
     }
 
-    /// Runs `work`, such as the loading of a program, without the collections that
-    /// [`stress`](crate::HeapBuilder::stress) adds.
-    pub fn without_stress<R>(&mut self, work: impl FnOnce(&mut Mutator) -> R) -> R {
+    /// Runs `work`, which loads a program and is no part of it: [`stress`](crate::HeapBuilder::stress)
+    /// adds no collection, and a recorder is told that its objects were loaded.
+    pub fn loading<R>(&mut self, work: impl FnOnce(&mut Mutator) -> R) -> R {
         let before = self.local().loading.replace(true);
         let result = work(self);
         self.local().loading.set(before);

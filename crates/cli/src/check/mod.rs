@@ -76,7 +76,7 @@ fn checks(names: &[String]) -> Result<Vec<&'static Check>, Failure> {
 }
 
 fn check_all(kits: &[Kit], checks: &[&'static Check], args: &CheckArgs) -> Result<(), Failure> {
-    let [mut json] = output::open_all([("--json", args.json.as_deref())])?;
+    let [mut json] = output::open_all(&[], [("--json", args.json.as_deref())])?;
     let json_is_stdout = json.as_ref().is_some_and(|json| json.is_stdout);
     let say = if json_is_stdout { console::eprint } else { console::print };
     let mut failed = Vec::new();

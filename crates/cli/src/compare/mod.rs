@@ -40,7 +40,7 @@ pub(crate) fn compare(catalog: &Catalog, args: &CompareArgs) -> Result<(), Failu
         ("--report", args.report.as_deref()),
         ("--svg", args.svg.as_deref()),
     ];
-    let files = output::open_all_sparing(&inputs, outputs)?;
+    let files = output::open_all(&inputs, outputs)?;
 
     let mut processes = Processes {
         program,

@@ -43,7 +43,7 @@ pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
         ("--hlog", args.hlog.as_deref()),
         ("--heap-snapshot", args.heap_snapshot.as_deref()),
     ];
-    let [json, events, exports @ ..] = output::open_all_sparing(program.as_slice(), outputs)?;
+    let [json, events, exports @ ..] = output::open_all(program.as_slice(), outputs)?;
     let (ending, wait_for_end) = Ending::new();
     logger::install(args.verbose, ending.clone());
 

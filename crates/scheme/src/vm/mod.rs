@@ -70,7 +70,7 @@ pub(crate) fn run<'a>(
     host: Host<'a>,
 ) -> Result<u8, Error> {
     clear(m);
-    let loaded = m.without_stress(|m| {
+    let loaded = m.loading(|m| {
         Ok((
             load(program, m)?,
             Ports::new(m, host.input, host.output, host.errors, host.settings.is_interactive)?,

@@ -57,4 +57,10 @@ fn each_line_goes_to_its_target_only_when_that_is_enabled() {
     assert_eq!(logged("gc::phases::task", LevelFilter::Trace), all[3..4]);
     assert_eq!(logged("gc", LevelFilter::Info), all[..1]);
     assert_eq!(logged("gc", LevelFilter::Off), []);
+
+    log::set_max_level(LevelFilter::Debug);
+    for length in [99, 100].map(Duration::from_micros) {
+        gclab_timing::Stall { at: Duration::ZERO, length, thread: std::thread::current() }.log();
+    }
+    assert_eq!(*CAPTURE.lines.lock().unwrap(), [("gc".to_string(), Level::Debug)]);
 }
