@@ -46,7 +46,7 @@ fn a_refused_program_leaves_every_file_as_it_was() {
     fs::write(scratch.path("page.html"), "earlier").unwrap();
     scratch.run("explain many.txt -o page.html").exits(1).says("too large to draw");
     fs::write(scratch.path("one.txt"), "new a\ncollect\n").unwrap();
-    scratch.run("explain one.txt -o one.txt").exits(2).says("would overwrite one.txt");
+    scratch.run("explain one.txt -o one.txt").exits(2).says("would overwrite 'one.txt'");
     assert_eq!(scratch.read("one.txt"), "new a\ncollect\n");
     assert_eq!((scratch.read("many.txt"), scratch.read("page.html")), (text, "earlier".into()));
 }
