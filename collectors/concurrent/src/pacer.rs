@@ -14,9 +14,10 @@ const MEMORY: f64 = 0.9;
 /// it, so with much more than half the next would have less.
 const SHORTEST: f64 = 0.2;
 const LONGEST: f64 = 0.55;
-/// The share of the runway that may be used before anything is marked, and when all is.
+/// The share of the runway that may be used before anything is marked.
 const HEAD_START: f64 = 0.4;
-const FINISH: f64 = 0.95;
+/// The share of the heap that is kept out of the runway, since the free memory is only an estimate.
+const RESERVE: f64 = 0.015;
 /// How far on a cycle counts as when it has marked as much as the last. More may be live by now.
 const EXPECTED_PROGRESS: f64 = 0.8;
 /// The bounds of the debt for one ration, which take about 1 and 100 microseconds to pay. It grows
@@ -24,7 +25,7 @@ const EXPECTED_PROGRESS: f64 = 0.8;
 const LEAST_DEBT: f64 = 64.0;
 const MOST_DEBT: f64 = 8192.0;
 /// It is the most once this share of the rest of the runway has been used too soon.
-const FULL_OVERRUN: f64 = 0.3;
+const FULL_OVERRUN: f64 = 0.8;
 
 pub(crate) struct Pacer {
     capacity: f64,
@@ -80,17 +81,18 @@ impl Pacer {
             let beyond = (marked - expected) / (at_most - expected).max(1.0);
             EXPECTED_PROGRESS + (1.0 - EXPECTED_PROGRESS) * beyond
         };
-        let allowed = self.free_at_start * (HEAD_START + (FINISH - HEAD_START) * progress);
+        let runway = (self.free_at_start - RESERVE * self.capacity).max(1.0);
+        let allowed = runway * (HEAD_START + (1.0 - HEAD_START) * progress);
         let excess = self.used(free) - allowed;
         if excess <= 0.0 {
             return None;
         }
         self.outrun = true;
-        let overrun = excess / (self.free_at_start - allowed).max(1.0);
+        let overrun = excess / (runway - allowed).max(1.0);
         let each = LEAST_DEBT * (MOST_DEBT / LEAST_DEBT).powf((overrun / FULL_OVERRUN).min(1.0));
         // A large object overruns all at once, and need pay no more than puts it back in step.
-        let earned = (FINISH - HEAD_START) * EXPECTED_PROGRESS * self.free_at_start;
-        let in_step = expected.max(marked) * excess / earned.max(1.0);
+        let earned = (1.0 - HEAD_START) * EXPECTED_PROGRESS * runway;
+        let in_step = expected.max(marked) * excess / earned;
         Some(in_step.clamp(each, each * f64::from(rations)) as usize)
     }
 
