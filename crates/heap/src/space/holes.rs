@@ -150,8 +150,8 @@ impl Holes {
         self.frontier = self.frontier.max(end);
     }
 
-    /// Moves the end of the space, and restarts on the same marks. Only before anything has been handed out in this
-    /// cycle. Gives the words that the space lost and that hold no object.
+    /// Moves the end of the space, and restarts on the same marks. Only before anything has been
+    /// handed out in this cycle. Gives the words that the space lost and that hold no object.
     pub fn set_end(&mut self, end: Address) -> Span {
         self.restart_with_more_marks();
         Span::between(end.max(self.frontier), std::mem::replace(&mut self.space.end, end))
