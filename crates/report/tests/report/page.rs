@@ -1,6 +1,6 @@
 //! The report's text. A browser opens it in `tests/browser`.
 
-use gclab::collectors::{IMMIX, MARK_SWEEP};
+use gclab::collectors::{IMMIX, MARK_SWEEP, PARALLEL_YOUNG};
 use gclab::{CollectorSpec, Object};
 use gclab_heap::{Layout, TypeInfo};
 use gclab_report::Format;
@@ -45,7 +45,8 @@ fn every_pause_of_a_short_run_can_be_picked() {
 
 #[test]
 fn a_long_run_is_thinned_but_keeps_its_totals_and_its_rare_pauses() {
-    let page = page_of(IMMIX, 1, 20_000);
+    // Its one full collection has no rival of the same kind, however long each takes.
+    let page = page_of(PARALLEL_YOUNG, 1, 20_000);
     assert!(page.contains("<strong>20,000</strong> collections"));
     assert!(page.contains(r#""caption":"GC(6666) "#));
     assert!((1000..=4096).contains(&page.matches(r#""caption":"#).count()));
