@@ -1,6 +1,11 @@
-//! Tracing shares its work.
+//! Tracing shares its work, and shows it to a recorder.
 
+use std::sync::{Arc, Mutex};
+
+use gclab::collectors::MARK_SWEEP;
 use gclab::{Any, Array, Int, Nil};
+use gclab_heap::Memory;
+use gclab_heap::record::{Event, Recorder, Work};
 
 use crate::support::*;
 
@@ -41,4 +46,40 @@ fn an_object_that_many_workers_reach_at_once_stays_one_object() {
             shared_collections >= 20
         });
     });
+}
+
+/// The work that a trace has found, and the work that it has taken.
+#[derive(Debug, Default)]
+struct WorkLists(Mutex<[Vec<Work>; 2]>);
+
+impl Recorder for WorkLists {
+    fn record(&self, _: &Memory, event: Event) {
+        let [found, taken] = &mut *self.0.lock().unwrap();
+        match event {
+            Event::Found(work) => found.extend(work),
+            Event::Take(work) => taken.push(work),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn a_recorder_sees_the_work_of_long_arrays_found_once_and_taken_once() {
+    let lists = Arc::new(WorkLists::default());
+    let m = &mut attach(fixed(MARK_SWEEP, 1).workers(1).recorder(lists.clone()));
+    let arrays =
+        [10, 200, 40, 10].map(|len| Array::<Option<Node>>::new(m, len, Nil).unwrap().root());
+    for array in &arrays {
+        for index in 0..array.get(m).len() {
+            let leaf = leaf(m, 1);
+            array.get(leaf.mutator()).set(index, leaf);
+        }
+    }
+    m.collect();
+    let [found, taken] = &*lists.0.lock().unwrap();
+    let times = |list: &[Work], work| list.iter().filter(|&&it| it == work).count();
+    for &work in found.iter().chain(taken) {
+        assert!(times(found, work) <= 1 && times(taken, work) == 1, "{work:?}");
+    }
+    assert_eq!(found.iter().filter(|work| matches!(work, Work::Edge(_))).count(), 260);
 }

@@ -112,6 +112,23 @@ impl PrefetchQueue {
             self.edges[(self.popped - 1) % PREFETCHED]
         })
     }
+
+    /// Fills up from the top of the stack `far[..far_len]`, and gives the edge to follow next.
+    #[inline(always)]
+    fn next(&mut self, memory: &Memory, far: &[Edge], far_len: &mut usize) -> Option<Edge> {
+        while *far_len > 0 && self.len() < PREFETCHED {
+            *far_len -= 1;
+            let edge = far[*far_len];
+            match edge.as_slice() {
+                // In the queue, the halves of an array would overtake each other.
+                Some(slots) if slots.len() >= SLICE / 2 => return Some(edge),
+                Some(slots) => memory.prefetch(slots.start),
+                None => memory.prefetch(Address::from_offset(edge.target)),
+            }
+            self.push(edge);
+        }
+        self.pop()
+    }
 }
 
 /// The edges that one worker has yet to follow. No other worker sees them.
@@ -219,21 +236,7 @@ impl Grey {
                 near[near_len]
             } else {
                 streak = 0;
-                let next = loop {
-                    if far_len == 0 || prefetched.len() == PREFETCHED {
-                        break prefetched.pop();
-                    }
-                    far_len -= 1;
-                    let edge = far[far_len];
-                    match edge.as_slice() {
-                        // In the queue, the halves of an array would overtake each other.
-                        Some(slots) if slots.len() >= SLICE / 2 => break Some(edge),
-                        Some(slots) => memory.prefetch(slots.start),
-                        None => memory.prefetch(Address::from_offset(edge.target)),
-                    }
-                    prefetched.push(edge);
-                };
-                let Some(edge) = next else { break };
+                let Some(edge) = prefetched.next(memory, far, &mut far_len) else { break };
                 edge
             };
             budget -= 1;

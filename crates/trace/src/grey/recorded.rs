@@ -3,7 +3,7 @@
 use gclab_heap::record::{Event, Work};
 use gclab_heap::{Memory, Span};
 
-use super::{Edge, Grey, PREFETCHED};
+use super::{Edge, Grey};
 
 impl Edge {
     fn as_work(self) -> Work {
@@ -26,21 +26,14 @@ impl Grey {
         memory: &Memory,
         follow_one: impl FnOnce(&mut Grey) -> usize,
     ) -> usize {
-        // Work out what the loop will pop, and so where what it pushes will start.
-        let (mut near, mut far) = (self.near.len, self.far.len);
-        let next = if near > 0 {
-            near -= 1;
-            self.near.room[near]
-        } else {
-            let queue = &self.prefetched;
-            let next = match (queue.len(), far) {
-                (0, 0) => return 0,
-                (0, _) => self.far.room[far - 1],
-                _ => queue.edges[queue.popped % PREFETCHED],
-            };
-            far = far.saturating_sub(PREFETCHED - queue.len());
-            next
-        };
+        // The loop takes a near edge first, so the next goes there.
+        if self.near.len == 0 {
+            let Grey { near, far, prefetched, .. } = self;
+            let Some(edge) = prefetched.next(memory, &far.room, &mut far.len) else { return 0 };
+            near.push(edge);
+        }
+        let (near, far) = (self.near.len - 1, self.far.len);
+        let next = self.near.room[near];
 
         memory.record(Event::Take(next.as_work()));
         let before = memory.load(next.slot);
