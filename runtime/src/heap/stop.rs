@@ -83,19 +83,19 @@ impl<'a> Stop<'a> {
         let mut outcome = self.collect(cause::ALLOCATION_FAILURE, first);
         // What to demand next of a collection that got no further than this. Each is tried once.
         let mut harder = [(Reach::Unfinished, Demand::Any), (Reach::Young, Demand::Full)].iter();
-        let mut last_resort = [(Reach::Full, Demand::LastResort)].iter();
+        let mut tried_last_resort = false;
         loop {
             if let Some(placement) = allocate(&mut self.core) {
                 return Ok(placement);
             }
-            let may_help = |rung: &&(Reach, Demand)| outcome.reach <= rung.0;
-            if let Some(&(_, demand)) = harder.find(may_help) {
+            if let Some(&(_, demand)) = harder.find(|(reach, _)| outcome.reach <= *reach) {
                 outcome = self.collect(cause::ALLOCATION_FAILURE, demand);
             } else if let Some(capacity) = self.core.sizing.larger(size) {
                 self.core.resize(capacity);
                 self.heap.ledger.lock().capacity = self.core.sizing.capacity();
-            } else if let Some(&(_, demand)) = last_resort.find(may_help) {
-                outcome = self.collect(cause::LAST_RESORT, demand);
+            } else if outcome.reach < Reach::Exhaustive && !tried_last_resort {
+                tried_last_resort = true;
+                outcome = self.collect(cause::LAST_RESORT, Demand::LastResort);
             } else {
                 let (requested, live) = (size.size(), outcome.retained.words.size());
                 self.shortage = Some(Shortage { requested, live });
