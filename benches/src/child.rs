@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use cpu_time::ProcessTime;
 use gclab::{ByteSize, CollectorSpec, Heap, HeapBuilder, Snapshot, collectors};
+use gclab_os::{peak_resident_bytes, process_cpu_time};
 use gclab_workloads::Workload;
 
 use crate::job::Job;
@@ -98,19 +98,13 @@ fn builder(options: &Options) -> Result<HeapBuilder> {
 
 /// Measures all but the pauses of `work`, which gives a checksum.
 pub fn timed(work: impl FnOnce() -> Result<u64>) -> Result<Repeat> {
-    let (cpu, start) = (ProcessTime::now(), Instant::now());
+    let (cpu, start) = (process_cpu_time(), Instant::now());
     let checksum = work()?;
-    let (wall_ms, cpu_ms) = (millis(start.elapsed()), millis(cpu.elapsed()));
-    let peak_rss_kib = peak_resident_kib()?;
+    let (wall_ms, cpu_ms) = (millis(start.elapsed()), millis(process_cpu_time() - cpu));
+    let peak_rss_kib = peak_resident_bytes() / 1024;
     Ok(Repeat { checksum, wall_ms, cpu_ms, peak_rss_kib, ..Repeat::default() })
 }
 
 fn millis(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
-}
-
-fn peak_resident_kib() -> Result<u64> {
-    let status = std::fs::read_to_string("/proc/self/status")?;
-    let mut words = status.split_whitespace().skip_while(|&word| word != "VmHWM:");
-    Ok(words.nth(1).context("no VmHWM in /proc/self/status")?.parse()?)
 }

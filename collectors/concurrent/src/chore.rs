@@ -34,7 +34,7 @@ impl Chore {
     /// Does the next chunk, unless all have been started.
     pub(crate) fn do_next(&self, work: impl FnOnce(Span)) -> bool {
         let next = |started| (started < self.chunks).then_some(started + 1);
-        let Ok(index) = self.started.fetch_update(Relaxed, Relaxed, next) else { return false };
+        let Ok(index) = self.started.try_update(Relaxed, Relaxed, next) else { return false };
         let start = Address::NULL + CHUNK * index;
         work(Span::between(start, self.span.end).split(CHUNK).0.overlap(self.span));
         self.finished.fetch_add(1, Release);

@@ -13,8 +13,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use cpu_time::ThreadTime;
 use crossbeam::utils::Backoff;
+use gclab_os::{ThreadClock, thread_cpu_time};
 use parking_lot::{Condvar, Mutex};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -42,7 +42,9 @@ pub struct Workers {
     eager: bool,
     /// `None` inside if the threads could not be started.
     pool: OnceLock<Option<ThreadPool>>,
-    helper_cpu_nanoseconds: AtomicU64,
+    /// The clock of each helper that has started. The pool keeps those threads alive.
+    helper_clocks: Arc<Mutex<Vec<ThreadClock>>>,
+    job_cpu_nanoseconds: AtomicU64,
 }
 
 impl Workers {
@@ -50,7 +52,13 @@ impl Workers {
     /// which is slower, and exercises the parallel code on small heaps.
     pub fn new(count: usize, eager: bool) -> Workers {
         let count = count.max(1);
-        Workers { count, eager, pool: OnceLock::new(), helper_cpu_nanoseconds: AtomicU64::new(0) }
+        Workers {
+            count,
+            eager,
+            pool: OnceLock::new(),
+            helper_clocks: Arc::default(),
+            job_cpu_nanoseconds: AtomicU64::new(0),
+        }
     }
 
     /// The most workers that take part in a job.
@@ -63,9 +71,15 @@ impl Workers {
         self.eager
     }
 
-    /// The CPU time that helpers have spent on jobs so far.
+    /// All the CPU time of the helpers so far: in jobs, in what was [spawned](Workers::spawn), and
+    /// in spinning between them.
     pub fn helper_cpu_time(&self) -> Duration {
-        Duration::from_nanos(self.helper_cpu_nanoseconds.load(Relaxed))
+        self.helper_clocks.lock().iter().map(ThreadClock::read).sum()
+    }
+
+    /// The part of that time that went on the finished jobs of [`run`](Workers::run).
+    pub fn helper_job_cpu_time(&self) -> Duration {
+        Duration::from_nanos(self.job_cpu_nanoseconds.load(Relaxed))
     }
 
     /// Runs `job` on this thread as worker 0, and on each helper that is
@@ -79,7 +93,10 @@ impl Workers {
         let crew = Crew {
             workers: self,
             help: &|worker| {
+                let start = thread_cpu_time();
                 let result = job(worker);
+                let spent = (thread_cpu_time() - start).as_nanos() as u64;
+                self.job_cpu_nanoseconds.fetch_add(spent, Relaxed);
                 helped.lock().push(result);
             },
             gate: OnceLock::new(),
@@ -110,7 +127,10 @@ impl Workers {
 
     fn pool(&self) -> Option<&ThreadPool> {
         let start = || {
-            let builder = ThreadPoolBuilder::new().num_threads(self.count - 1);
+            let clocks = Arc::clone(&self.helper_clocks);
+            let builder = ThreadPoolBuilder::new()
+                .num_threads(self.count - 1)
+                .start_handler(move |_| clocks.lock().push(ThreadClock::current()));
             let pool = builder.thread_name(|index| format!("gc-worker-{}", index + 1)).build();
             pool.inspect_err(|error| log::warn!(target: "gc", "collecting alone: {error}")).ok()
         };
@@ -218,12 +238,7 @@ impl Gate {
         self.inside.fetch_add(1, Relaxed);
         drop(door);
 
-        crew.work(id, |worker| {
-            let start = ThreadTime::now();
-            (crew.help)(worker);
-            let spent = start.elapsed().as_nanos() as u64;
-            crew.workers.helper_cpu_nanoseconds.fetch_add(spent, Relaxed);
-        });
+        crew.work(id, crew.help);
 
         let _door = self.door.lock();
         self.inside.fetch_sub(1, Release);

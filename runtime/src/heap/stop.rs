@@ -6,13 +6,13 @@ use std::thread::Thread;
 use std::time::{Duration, Instant};
 
 use bumpalo::collections::CollectIn;
-use cpu_time::ThreadTime;
 use gclab_heap::policy::Feedback;
 use gclab_heap::record::{Event, Surroundings};
 use gclab_heap::{
     Demand, Harvest, Kind, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootRange, Tally,
     Words,
 };
+use gclab_os::thread_cpu_time;
 use gclab_timing::{ConcurrentWork, PhaseTimes, SlowestThread};
 use parking_lot::MutexGuard;
 
@@ -122,7 +122,7 @@ impl<'a> Stop<'a> {
         self.core.broken = true;
         let id = self.core.next_id;
         self.core.next_id += 1;
-        let cpu_start = ThreadTime::now();
+        let cpu_start = thread_cpu_time();
         let (objects_before, before) = self.heap.ledger.lock().occupancy();
 
         let occupied = Tally { objects: objects_before as u32, words: Words::within(before) };
@@ -142,8 +142,8 @@ impl<'a> Stop<'a> {
             ledger.created
         };
 
-        let helper_cpu = heap.workers.helper_cpu_time();
-        let cpu = cpu_start.elapsed().saturating_sub(verification.cpu)
+        let helper_cpu = heap.workers.helper_job_cpu_time();
+        let cpu = (thread_cpu_time() - cpu_start).saturating_sub(verification.cpu)
             + (helper_cpu - std::mem::replace(&mut core.helper_cpu, helper_cpu));
         let end = Instant::now();
         let pause = (end - self.paused_since).saturating_sub(verification.time);

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use cpu_time::ThreadTime;
 use gclab_heap::verify::VerifyError;
+use gclab_os::thread_cpu_time;
 
 /// The time that one collection's checks have taken.
 pub(super) struct Verification {
@@ -22,11 +22,11 @@ impl Verification {
         when: &str,
         check: impl FnOnce() -> Result<T, VerifyError>,
     ) -> T {
-        let (start, cpu_start) = (Instant::now(), ThreadTime::now());
+        let (start, cpu_start) = (Instant::now(), thread_cpu_time());
         let checked = check().unwrap_or_else(|error| {
             panic!("heap verification failed {when} GC({}): {error}", self.id)
         });
-        self.cpu += cpu_start.elapsed();
+        self.cpu += thread_cpu_time() - cpu_start;
         self.time += start.elapsed();
         checked
     }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use cpu_time::ProcessTime;
 use gclab::{Heap, Snapshot};
+use gclab_os::process_cpu_time;
 
 /// What ended one window and opened the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,14 +43,14 @@ pub(super) struct Measured {
 
 /// The open window. Every reset goes through it, so that its figures and the heap's agree.
 pub(super) struct Window {
-    cpu_start: ProcessTime,
+    cpu_start: Duration,
     cut_by: Option<Reset>,
     collections_before: u64,
 }
 
 impl Window {
     pub(super) fn first() -> Window {
-        Window { cpu_start: ProcessTime::now(), cut_by: None, collections_before: 0 }
+        Window { cpu_start: process_cpu_time(), cut_by: None, collections_before: 0 }
     }
 
     /// How many of the heap's first `collections` are in this window.
@@ -59,12 +59,12 @@ impl Window {
     }
 
     pub(super) fn measure(&self, heap: &Heap) -> Measured {
-        self.complete(ProcessTime::now(), heap.snapshot())
+        self.complete(process_cpu_time(), heap.snapshot())
     }
 
     /// Measures this window and opens the next.
     pub(super) fn reset(&mut self, heap: &Heap, why: Reset) -> Measured {
-        let now = ProcessTime::now();
+        let now = process_cpu_time();
         let ended = self.complete(now, heap.snapshot_and_reset());
         *self = Window {
             cpu_start: now,
@@ -74,9 +74,9 @@ impl Window {
         ended
     }
 
-    fn complete(&self, now: ProcessTime, snapshot: Snapshot) -> Measured {
+    fn complete(&self, now: Duration, snapshot: Snapshot) -> Measured {
         Measured {
-            cpu: now.duration_since(self.cpu_start),
+            cpu: now - self.cpu_start,
             cut_by: self.cut_by,
             collections_so_far: self.collections_before + snapshot.collections,
             snapshot,

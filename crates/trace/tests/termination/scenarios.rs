@@ -37,7 +37,7 @@ impl Trace {
 
     fn take(&self) -> Option<usize> {
         let without_lowest = |bits: usize| bits.checked_sub(1).map(|below| bits & below);
-        let bits = self.offered.fetch_update(Acquire, Relaxed, without_lowest).ok()?;
+        let bits = self.offered.try_update(Acquire, Relaxed, without_lowest).ok()?;
         Some(bits.trailing_zeros() as usize)
     }
 
