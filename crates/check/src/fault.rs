@@ -35,6 +35,8 @@ pub enum FaultKind {
     Undeclared,
     /// The script cannot be run on this heap, which is no fault of the collector.
     Impossible,
+    /// The machine refused memory, a thread or the like, so the check could not be finished.
+    Limit,
 }
 
 /// What went wrong, in the terms of the program that showed it.

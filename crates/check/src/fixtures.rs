@@ -21,6 +21,7 @@ use gclab::{
 };
 
 pub use crate::scenarios::weak::assert_ephemeron_chain;
+use crate::{Fault, watchdog};
 
 /// A stress interval that is never reached, but still has the workers share the smallest job.
 pub const ONLY_SHARE: u64 = 1_000_000_000_000;
@@ -34,7 +35,7 @@ gclab::record! {
 
 /// A mutator on a new heap.
 pub fn attach(heap: HeapBuilder) -> Attachment {
-    let heap = heap.build().unwrap_or_else(|error| panic!("no heap can be built: {error}"));
+    let heap = heap.build().unwrap_or_else(|error| watchdog::fail(Fault::no_heap(&error)));
     heap.attach().expect("the heap is new")
 }
 

@@ -144,10 +144,8 @@ impl Kit {
     pub fn replay(&self, script: &Script) -> Result<(), Fault> {
         let (subject, copy) = (self.subject.clone(), script.clone());
         let (result, steps_begun) = watchdog::watch(Stack::Large, self.timeout, move |begun| {
-            let mut interpreter =
-                Interpreter::new(subject.builder(), copy.settings()).map_err(|error| {
-                    Fault::new(FaultKind::Panic, format!("no heap can be built: {error}"))
-                })?;
+            let mut interpreter = Interpreter::new(subject.builder(), copy.settings())
+                .map_err(|error| Fault::no_heap(&error))?;
             for step in copy.steps() {
                 begun.fetch_add(1, Relaxed);
                 interpreter.step(step)?;

@@ -18,6 +18,7 @@ mod checks;
 mod fault;
 pub mod fixtures;
 mod kit;
+mod limits;
 mod random;
 mod scenarios;
 pub mod script;

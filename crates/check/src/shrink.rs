@@ -23,6 +23,9 @@ pub(crate) fn shrink(
     fault: Fault,
     replay: impl Fn(&Script) -> Result<(), Fault>,
 ) -> Fault {
+    if fault.kind == FaultKind::Limit {
+        return fault;
+    }
     // Each attempt that hangs costs seconds, and leaves a thread running.
     let attempts_left = if fault.kind == FaultKind::Hang { 0 } else { MAX_ATTEMPTS };
     let mut shrinker = Shrinker { replay, script: up_to(&script, &fault), fault, attempts_left };
@@ -63,7 +66,7 @@ impl<R: Fn(&Script) -> Result<(), Fault>> Shrinker<R> {
         self.attempts_left -= 1;
         match (self.replay)(&script) {
             Err(fault) if fault.kind == FaultKind::Hang => self.attempts_left = 0,
-            Err(fault) if fault.kind != FaultKind::Impossible => {
+            Err(fault) if !matches!(fault.kind, FaultKind::Impossible | FaultKind::Limit) => {
                 (self.script, self.fault) = (up_to(&script, &fault), fault);
                 return true;
             }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Activity, CHECKS, Check, Fault};
+use crate::{Activity, CHECKS, Check, Fault, FaultKind};
 
 /// How a check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,9 +81,11 @@ impl Report {
         self.first_failure().is_none()
     }
 
-    /// The first check that failed, and what it found.
+    /// The first check that failed, and what it found. One that only met a limit of the machine is
+    /// given if there is no other.
     pub fn first_failure(&self) -> Option<(&str, &Fault)> {
-        self.verdicts.iter().find_map(|verdict| Some((&*verdict.check, verdict.fault.as_ref()?)))
+        let failures = self.verdicts.iter().filter_map(|it| Some((&*it.check, it.fault.as_ref()?)));
+        failures.min_by_key(|(_, fault)| fault.kind == FaultKind::Limit)
     }
 
     /// The first failure in full, since later ones often have the same cause, and then the totals.

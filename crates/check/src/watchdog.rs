@@ -25,14 +25,17 @@ pub(crate) enum Stack {
 }
 
 impl Stack {
-    /// An overflow ends the process with a message that names the thread, so the name explains it.
-    fn thread(self) -> thread::Builder {
-        let bytes = match self {
+    fn bytes(self) -> usize {
+        match self {
             Stack::Large => 256 << 20,
             Stack::Small => 256 << 10,
-        };
+        }
+    }
+
+    /// An overflow ends the process with a message that names the thread, so the name explains it.
+    fn thread(self) -> thread::Builder {
         let name = format!("{THREAD_PREFIX}: a collector must not recurse over the heap");
-        thread::Builder::new().name(name).stack_size(bytes)
+        thread::Builder::new().name(name).stack_size(self.bytes())
     }
 }
 
@@ -41,13 +44,17 @@ thread_local! {
     static PANICKED_AT: Cell<Option<String>> = const { Cell::new(None) };
 }
 
+fn is_kit_thread() -> bool {
+    thread::current().name().is_some_and(|name| name.starts_with(THREAD_PREFIX))
+}
+
 /// Keeps the kit's threads from printing their panics, of which shrinking causes hundreds.
 fn quieten_panics() {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
-            if thread::current().name().is_some_and(|name| name.starts_with(THREAD_PREFIX)) {
+            if is_kit_thread() {
                 PANICKED_AT.set(panic.location().map(|at| format!("{}:{}", at.file(), at.line())));
             } else {
                 previous(panic);
@@ -74,6 +81,12 @@ pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
 /// Raises a fault that [`catch`] has given, for an outer one to give again.
 pub(crate) fn raise(fault: Fault) -> ! {
     panic::resume_unwind(Box::new(fault))
+}
+
+/// Raises `fault` in a check. In a user's own test nothing would catch that, so there it panics with
+/// the fault's text.
+pub(crate) fn fail(fault: Fault) -> ! {
+    if is_kit_thread() { raise(fault) } else { panic!("{}", fault.problem) }
 }
 
 fn classify(text: &str, place: Option<String>) -> Fault {
@@ -105,7 +118,9 @@ pub(crate) fn watch(
     let (progress, (sender, ended)) = (Arc::new(AtomicUsize::new(0)), mpsc::channel());
     let count = Arc::clone(&progress);
     let body = move || sender.send(catch(|| work(&count)).flatten());
-    stack.thread().spawn(body).expect("the system cannot start a thread");
+    if let Err(cause) = stack.thread().spawn(body) {
+        return (Err(Fault::no_thread(stack.bytes(), &cause)), 0);
+    }
 
     let (mut seen, mut still) = (0, 0);
     while still < TICKS {

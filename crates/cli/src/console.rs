@@ -6,15 +6,20 @@ use crate::failure::Failure;
 
 /// Writes to standard output.
 pub(crate) fn print(text: &str) -> Result<(), Failure> {
-    write(io::stdout().lock(), "standard output", text)
+    write(io::stdout().lock(), "standard output", text.as_bytes())
 }
 
 /// Writes to standard error, in one piece.
 pub(crate) fn eprint(text: &str) -> Result<(), Failure> {
+    eprint_bytes(text.as_bytes())
+}
+
+/// The same for text that is already encoded.
+pub(crate) fn eprint_bytes(text: &[u8]) -> Result<(), Failure> {
     write(io::stderr().lock(), "standard error", text)
 }
 
-fn write(mut stream: impl Write, name: &str, text: &str) -> Result<(), Failure> {
-    let written = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
+fn write(mut stream: impl Write, name: &str, text: &[u8]) -> Result<(), Failure> {
+    let written = stream.write_all(text).and_then(|()| stream.flush());
     written.map_err(|cause| Failure::writing(name, cause))
 }

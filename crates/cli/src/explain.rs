@@ -53,16 +53,16 @@ pub(crate) fn run(catalog: &Catalog, args: &ExplainArgs) -> Result<(), Failure> 
 
     let page = gclab_explain::page(&program, &recordings);
     let [output] = output::open_all(&[&args.program], [("--output", Some(&*args.output))])?;
-    let mut output = output.expect("it has a path");
-    let written = output.writer.write_all(page.as_bytes()).and_then(|()| output.writer.flush());
-    written.map_err(|cause| Failure::writing(&output.name, cause))?;
+    let output = output.expect("it has a path");
+    let name = output.name.clone();
+    output.finish_with(|writer| writer.write_all(page.as_bytes()))?;
 
     for (variant, recording) in variants.iter().zip(&recordings) {
         let ending =
             recording.fault().map(|it| format!(", up to a fault: {it}")).unwrap_or_default();
         console::eprint(&format!("{variant}: {} steps{ending}\n", recording.frames().len() - 1))?;
     }
-    console::eprint(&format!("Wrote the page to {}\n", output.name))
+    console::eprint(&format!("Wrote the page to {name}\n"))
 }
 
 /// The program, and the collectors that it suggests.

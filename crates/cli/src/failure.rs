@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use gclab::{BuildError, Shortage};
+use gclab_os::Signal;
 use thiserror::Error;
 
 use crate::console;
@@ -41,8 +42,8 @@ pub(crate) enum Failure {
     /// A comparison ran to its end, but cannot be relied on.
     #[error("{problem}")]
     Comparison { problem: String, tip: &'static str },
-    #[error("interrupted by {}", signal_hook::low_level::signal_name(*.0).unwrap_or("a signal"))]
-    Signal(i32),
+    #[error("interrupted by {0}")]
+    Signal(Signal),
 }
 
 impl Failure {
@@ -69,11 +70,7 @@ impl Failure {
                 let _ = console::eprint(&format!("error: {message}\n"));
                 return ExitCode::FAILURE;
             }
-            Failure::Signal(signal) => {
-                // A shell stops a loop or a script only if its child died of the signal.
-                let _ = signal_hook::low_level::emulate_default_handler(*signal);
-                return ExitCode::FAILURE;
-            }
+            Failure::Signal(signal) => signal.end_process(),
             Failure::Usage { tip, .. } | Failure::OutOfMemory { tip, .. } => tip,
             Failure::Check { tip, .. } => tip,
             Failure::Unsupported(_) => {
@@ -97,6 +94,26 @@ impl Failure {
         let _ = console::eprint(&format!("error: {self}\n\n  tip: {tip}\n"));
         ExitCode::from(if matches!(self, Failure::Usage { .. }) { USAGE } else { 1 })
     }
+}
+
+/// How a command ends, given the `result` of its work, and whether its files were `saved` and its
+/// last words `shown`.
+pub(crate) fn conclude(
+    result: Result<(), Failure>,
+    saved: Result<(), Failure>,
+    shown: Result<(), Failure>,
+) -> Result<(), Failure> {
+    // Nothing can be shown on a terminal that has hung up.
+    let has_hung_up = matches!(result, Err(Failure::Signal(Signal::Hangup)));
+    gravest([result, saved, if has_hung_up { Ok(()) } else { shown }])
+}
+
+/// The first failure among `results`. An interruption is silent, so it yields to any other failure.
+pub(crate) fn gravest(
+    results: impl IntoIterator<Item = Result<(), Failure>>,
+) -> Result<(), Failure> {
+    let failures = results.into_iter().filter_map(Result::err);
+    failures.min_by_key(Failure::is_interruption).map_or(Ok(()), Err)
 }
 
 impl From<BuildError> for Failure {

@@ -37,8 +37,8 @@ use crate::failure::Failure;
 /// success, 2 for wrong usage and 1 for any other failure.
 ///
 /// This takes over the process, so call it once and then exit. It sets the logger, the panic hook
-/// and signal handlers, and it may leave threads running. After SIGINT or SIGTERM it does not
-/// return: it writes what it measured, and lets the signal end the process.
+/// and signal handlers, and it may leave threads running. After SIGINT, SIGTERM or SIGHUP it
+/// does not return: it writes what it measured, and lets the signal end the process.
 pub fn main(catalog: Catalog, args: impl IntoIterator<Item: Into<OsString> + Clone>) -> ExitCode {
     let command = match Args::try_parse_from(args) {
         Ok(args) => args.command,

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use wait_timeout::ChildExt;
+use gclab_os::ChildProcess;
 
 /// How often to ask whether the process is still wanted.
 const POLL: Duration = Duration::from_millis(100);
@@ -21,7 +21,8 @@ pub struct Output {
     pub stderr: String,
 }
 
-/// Runs `command` on `input`, until it ends, `limit` has passed or it is `cancelled`.
+/// Runs `command` on `input`, until it ends, `limit` has passed or it is `cancelled`. It never
+/// outlives this process.
 pub fn run(
     mut command: Command,
     input: Stdio,
@@ -37,19 +38,16 @@ pub fn run(
 
 /// The same with the streams that `command` has, which gives only [`Output::status`].
 pub(crate) fn status(
-    mut command: Command,
+    command: Command,
     limit: Duration,
     cancelled: impl Fn() -> bool,
 ) -> io::Result<Option<ExitStatus>> {
-    let (mut child, start) = (command.spawn()?, Instant::now());
+    let (mut child, start) = (ChildProcess::spawn(command)?, Instant::now());
     let mut status = None;
     while status.is_none() && start.elapsed() < limit && !cancelled() {
         status = child.wait_timeout(limit.saturating_sub(start.elapsed()).min(POLL))?;
     }
-    if status.is_none() {
-        child.kill()?;
-        child.wait()?;
-    }
+    // Dropping a child that is still running kills it.
     Ok(status)
 }
 

@@ -4,6 +4,8 @@ use std::io::{self, Read, Write};
 
 use gclab_workloads::Checksum;
 
+use crate::PendingOutput;
+
 /// The surroundings of one run of a [`Program`](crate::Program).
 pub struct Host<'a> {
     /// Standard input. The program buffers it, and so may read further than it uses.
@@ -29,6 +31,8 @@ pub struct Settings<'a> {
     pub is_interactive: bool,
     /// What `reset-performance-information` calls in place of [`Heap::reset`](gclab::Heap::reset).
     pub reset: Option<&'a dyn Fn()>,
+    /// Where the program buffers its output, if the host may have to write that out itself.
+    pub pending: Option<&'a PendingOutput>,
 }
 
 /// A writer that sums up what passes through it.

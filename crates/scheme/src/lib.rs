@@ -37,5 +37,6 @@ pub mod workloads;
 
 pub use error::{Diagnostic, Error};
 pub use host::{Digest, Host, Settings};
+pub use ports::PendingOutput;
 pub use program::Program;
 pub use source::{Location, Source};

@@ -5,6 +5,7 @@ use gclab::{BuildError, ByteSize, Feature, HeapBuilder, Mutator};
 use super::Scenario;
 use crate::fixtures::*;
 use crate::subject::Subject;
+use crate::{Fault, watchdog};
 
 pub(crate) const ALL: &[Scenario] = &[sizes, workers, stress, own_options];
 
@@ -64,6 +65,7 @@ fn own_options(subject: &Subject) {
             match subject.heap(1).verify(true).set(option.name, value.to_string()).build() {
                 Ok(heap) => exercise(&mut heap.attach().expect("the heap is new")),
                 Err(BuildError::InvalidOption { .. }) => {}
+                Err(error @ BuildError::Reserve { .. }) => watchdog::raise(Fault::no_heap(&error)),
                 Err(error) => panic!("no heap can be built with {}={value}: {error}", option.name),
             }
         }

@@ -1,14 +1,15 @@
 //! Several threads on one heap.
 
 use std::panic;
-use std::sync::Barrier;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Barrier, OnceLock};
 use std::thread;
 
 use gclab::{Attachment, Heap, Mutator};
 use parking_lot::Mutex;
 
 use super::Scenario;
+use crate::Fault;
 use crate::fixtures::*;
 use crate::subject::Subject;
 use crate::watchdog::{self, THREAD_PREFIX};
@@ -24,6 +25,9 @@ pub(crate) const STOPPING: &[Scenario] = &[
     |subject| on_each_heap(subject, blocked_on_a_lock),
     coming_and_going,
 ];
+
+/// The stack of each thread that runs [`together`] with others.
+const STACK_BYTES: usize = 2 << 20;
 
 /// What threads that run [`together`] know of each other.
 #[derive(Default)]
@@ -42,7 +46,12 @@ impl Team {
 /// Runs `work` with each number below `threads`, each on its own thread, and raises the first fault.
 fn together(threads: usize, work: impl Fn(usize, &Team) + Sync) {
     let (team, faults) = (Team::default(), Mutex::new(Vec::new()));
+    // The threads wait for each other, so none may begin unless all can.
+    let all_started = OnceLock::<bool>::new();
     let member = |index| {
+        if !all_started.wait() {
+            return;
+        }
         if let Err(fault) = watchdog::catch(|| work(index, &team)) {
             faults.lock().push(fault);
             team.failed.store(true, Relaxed);
@@ -50,12 +59,12 @@ fn together(threads: usize, work: impl Fn(usize, &Team) + Sync) {
         team.ended.fetch_add(1, Relaxed);
     };
     thread::scope(|scope| {
-        for index in 0..threads {
+        let started = (0..threads).try_for_each(|index| {
             let thread = thread::Builder::new().name(format!("{THREAD_PREFIX} {index}"));
-            thread
-                .spawn_scoped(scope, move || member(index))
-                .expect("the system cannot start a thread");
-        }
+            thread.stack_size(STACK_BYTES).spawn_scoped(scope, move || member(index)).map(drop)
+        });
+        all_started.get_or_init(|| started.is_ok());
+        faults.lock().extend(started.err().map(|cause| Fault::no_thread(STACK_BYTES, &cause)));
     });
     // A failed collection breaks the heap, and another thread may be the first to say so.
     let faults = faults.into_inner().into_iter();

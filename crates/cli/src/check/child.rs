@@ -1,9 +1,10 @@
 //! Running each check in a process of its own, which may overflow its stack or be left looping.
 
 use std::io::{self, BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use gclab_check::{Check, Fault, FaultKind, Kit, Verdict};
+use gclab_os::{ChildProcess, Resource};
 
 use super::CheckArgs;
 use super::args::feature_name;
@@ -12,6 +13,8 @@ use crate::failure::Failure;
 
 /// Starts the line that holds the verdict, among whatever the collector prints.
 const MARK: &str = "gclab-check-verdict ";
+
+const LOOP_OR_LIMIT: &str = "raise the limit; if no limit is enough, look for an endless loop";
 
 /// The child's side.
 pub(super) fn answer(kit: &Kit, check: &Check) -> Result<(), Failure> {
@@ -23,13 +26,18 @@ pub(super) fn answer(kit: &Kit, check: &Check) -> Result<(), Failure> {
 pub(super) fn ask(collector: &str, check: &Check, args: &CheckArgs) -> Verdict {
     run(collector, check, args).unwrap_or_else(|cause| {
         let problem = format!("cannot start a process for the check: {cause}");
-        Verdict::failed(check, Fault::new(FaultKind::Crash, problem))
+        let fault = match Resource::lacking_for(&cause) {
+            Some(resource) => Fault::limit(resource, &problem),
+            None => Fault::new(FaultKind::Crash, problem),
+        };
+        Verdict::failed(check, fault)
     })
 }
 
 fn run(collector: &str, check: &Check, args: &CheckArgs) -> io::Result<Verdict> {
     let (output, writer) = io::pipe()?;
-    let mut child = Command::new(std::env::current_exe()?)
+    let mut command = Command::new(std::env::current_exe()?);
+    command
         .args(["check", "--child", "--only", check.name])
         .arg(format!("--collector={collector}"))
         .args([format!("--seed={}", args.seed), format!("--timeout={}", args.timeout)])
@@ -37,31 +45,42 @@ fn run(collector: &str, check: &Check, args: &CheckArgs) -> io::Result<Verdict> 
         .args(args.require.iter().map(|&feature| format!("--require={}", feature_name(feature))))
         .stdin(Stdio::null())
         .stderr(writer.try_clone()?)
-        .stdout(writer)
-        .spawn()?;
+        .stdout(writer);
+    let child = ChildProcess::spawn(command)?;
     let (mut verdict, mut last_words) = (None, String::new());
     for line in BufReader::new(output).split(b'\n') {
         let line = String::from_utf8_lossy(&line?).into_owned();
         match line.strip_prefix(MARK) {
             Some(json) => verdict = serde_json::from_str(json).ok(),
-            None if line.trim().is_empty() => {}
+            // The standard library ends some of its messages with a note on backtraces.
+            None if line.trim().is_empty() || line.starts_with("note: ") => {}
             None => last_words = line,
         }
     }
     let status = child.wait()?;
-    Ok(verdict.unwrap_or_else(|| {
-        let fault = if last_words.contains("stack overflow")
-            || last_words.contains("overflowed its stack")
-        {
-            Fault::new(FaultKind::Crash, "the collector overflowed its stack").with_hint(
-                "recursion takes a frame for each object of a chain, and never ends on a cycle \
-                 unless it marks first: keep the objects that are still to be scanned in a `Vec`",
-            )
-        } else {
-            let problem = format!("the check's process died ({status}) {last_words}");
-            Fault::new(FaultKind::Crash, problem.trim_end())
-                .with_hint("does a loop take more and more memory?")
-        };
-        Verdict::failed(check, fault)
-    }))
+    Ok(verdict.unwrap_or_else(|| Verdict::failed(check, cause_of_death(status, &last_words))))
+}
+
+/// Why a child ended without a verdict.
+fn cause_of_death(status: ExitStatus, last_words: &str) -> Fault {
+    let says_any = |phrases: &[&str]| phrases.iter().any(|phrase| last_words.contains(phrase));
+    let problem = format!("the check's process died ({status}) {last_words}");
+    let problem = problem.trim_end();
+    if says_any(&["stack overflow", "overflowed its stack"]) {
+        Fault::new(FaultKind::Crash, "the collector overflowed its stack").with_hint(
+            "recursion takes a frame for each object of a chain, and never ends on a cycle \
+             unless it marks first: keep the objects that are still to be scanned in a `Vec`",
+        )
+    } else if let Some(resource) = Resource::used_up_by(status) {
+        Fault::limit(resource, problem).with_hint(LOOP_OR_LIMIT)
+    } else if says_any(&["memory allocation of", "failed to allocate", "out of memory"])
+        && !Resource::Memory.limits().is_empty()
+    {
+        Fault::limit(Resource::Memory, problem).with_hint(LOOP_OR_LIMIT)
+    } else {
+        Fault::new(FaultKind::Crash, problem).with_hint(
+            "does a loop take more and more memory? The system kills a process that passes the \
+             memory limit of its machine or container, or a limit on processor time",
+        )
+    }
 }

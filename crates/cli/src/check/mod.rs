@@ -16,7 +16,7 @@ use serde::Serialize;
 
 pub(crate) use self::args::CheckArgs;
 use crate::catalog::{check_option, find};
-use crate::failure::Failure;
+use crate::failure::{self, Failure};
 use crate::output::{self, Output};
 use crate::{Catalog, console};
 
@@ -78,8 +78,17 @@ fn checks(names: &[String]) -> Result<Vec<&'static Check>, Failure> {
 fn check_all(kits: &[Kit], checks: &[&'static Check], args: &CheckArgs) -> Result<(), Failure> {
     let [mut json] = output::open_all(&[], [("--json", args.json.as_deref())])?;
     let json_is_stdout = json.as_ref().is_some_and(|json| json.is_stdout);
-    let say = if json_is_stdout { console::eprint } else { console::print };
-    let mut failed = Vec::new();
+    let print = if json_is_stdout { console::eprint } else { console::print };
+    // A file is finished even if nobody reads the text any more.
+    let (has_file, mut shown) = (json.as_ref().is_some_and(|json| json.staged.is_some()), Ok(()));
+    let mut say = |text: &str| match print(text) {
+        Err(failure) if has_file => {
+            shown = Err(failure);
+            Ok(())
+        }
+        printed => printed,
+    };
+    let (mut failed, mut limited) = (Vec::new(), Vec::new());
     for (index, collector) in kits.iter().map(|kit| kit.collector().name).enumerate() {
         say(&format!("{}{collector}\n", if index == 0 { "" } else { "\n" }))?;
         let mut report = Report { collector, verdicts: Vec::new() };
@@ -89,10 +98,20 @@ fn check_all(kits: &[Kit], checks: &[&'static Check], args: &CheckArgs) -> Resul
             report.verdicts.push(verdict);
         }
         say(&(report.conclusion() + "\n"))?;
-        failed.extend((!report.passed()).then_some(collector));
+        match report.first_failure() {
+            Some((_, fault)) if fault.kind == FaultKind::Limit => limited.push(collector),
+            Some(_) => failed.push(collector),
+            None => {}
+        }
     }
+    json.map_or(Ok(()), Output::commit)?;
     let tip = "--only CHECK explains one failure; save a script, and --script FILE runs it again";
-    outcome(&failed, "did not pass", tip)
+    failure::gravest([outcome(&failed, "did not pass", tip), limit_outcome(&limited), shown])
+}
+
+fn limit_outcome(limited: &[&str]) -> Result<(), Failure> {
+    let what = "could not be checked in full, because of a limit of this machine";
+    outcome(limited, what, "raise the limit that is named above, or use another machine")
 }
 
 fn outcome(failed: &[&str], what: &str, tip: &str) -> Result<(), Failure> {
@@ -144,17 +163,19 @@ pub(crate) fn read_script<T>(
 
 /// Runs in this process, so that a debugger and the collector's own printing work.
 fn replay(kits: &[Kit], script: &Script) -> Result<(), Failure> {
-    let mut failed = Vec::new();
+    let (mut failed, mut limited) = (Vec::new(), Vec::new());
     for kit in kits {
         let (name, result) = (kit.collector().name, kit.replay(script));
         console::print(&match &result {
             Ok(()) => format!("{name}: ok\n"),
             Err(fault) => format!("{name}: {fault}\n"),
         })?;
-        failed.extend(result.is_err().then_some(name));
-        if result.is_err_and(|fault| fault.kind == FaultKind::Hang) {
+        let Err(fault) = result else { continue };
+        if fault.kind == FaultKind::Limit { &mut limited } else { &mut failed }.push(name);
+        if fault.kind == FaultKind::Hang {
             break;
         }
     }
-    outcome(&failed, "did not get through the script", "what the collector prints shows here too")
+    let tip = "what the collector prints shows here too";
+    outcome(&failed, "did not get through the script", tip).and(limit_outcome(&limited))
 }

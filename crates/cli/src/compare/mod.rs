@@ -4,18 +4,15 @@ mod args;
 mod plan;
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 use std::{env, io};
 
-use gclab_compare::{Comparison, Format, Processes, Progress, Run, Stage, Study};
+use gclab_compare::{Cell, Comparison, Format, Processes, Progress, Run, Stage, Study};
+use gclab_os::SignalListener;
 use indicatif::{ProgressBar, ProgressStyle};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 pub(crate) use self::args::CompareArgs;
 use crate::Catalog;
-use crate::failure::Failure;
+use crate::failure::{self, Failure};
 use crate::output::{self, Output};
 
 pub(crate) fn compare(catalog: &Catalog, args: &CompareArgs) -> Result<(), Failure> {
@@ -27,11 +24,6 @@ pub(crate) fn compare(catalog: &Catalog, args: &CompareArgs) -> Result<(), Failu
         });
     }
     let program = env::current_exe().map_err(cannot("find this program"))?;
-    let signal = Arc::new(AtomicUsize::new(0));
-    for number in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)
-            .map_err(cannot("listen for signals"))?;
-    }
     let programs = args.targets.iter().filter(|name| catalog.is_program(name));
     let inputs: Vec<_> = programs.map(Path::new).chain(args.input.as_deref()).collect();
     let outputs = [
@@ -41,11 +33,13 @@ pub(crate) fn compare(catalog: &Catalog, args: &CompareArgs) -> Result<(), Failu
         ("--svg", args.svg.as_deref()),
     ];
     let files = output::open_all(&inputs, outputs)?;
+    // Ctrl-\ and SIGUSR1 have no effect, since a dump or a collection would spoil the run in hand.
+    let signals = SignalListener::start(|_| ()).map_err(cannot("listen for signals"))?;
 
     let mut processes = Processes {
         program,
         input: args.input.clone(),
-        is_interrupted: || signal.load(Relaxed) != 0,
+        is_interrupted: || signals.request_to_end().is_some(),
     };
     // It is drawn only between runs, since a thread of its own would compete with them.
     let style = ProgressStyle::with_template("{prefix} {bar:24} {pos}/{len} {elapsed} {wide_msg}");
@@ -53,12 +47,17 @@ pub(crate) fn compare(catalog: &Catalog, args: &CompareArgs) -> Result<(), Failu
     let comparison = experiment.run(&mut processes, &mut |progress| show(&bar, progress));
     bar.finish_and_clear();
 
-    let written = write_all(&comparison, files);
-    match (written, signal.load(Relaxed)) {
-        (Err(lost), _) if !lost.is_interruption() => Err(lost),
-        (written, 0) => comparison.studies.iter().try_for_each(judge).and(written),
-        (_, number) => Err(Failure::Signal(number as i32)),
-    }
+    // Each output is written even if another fails, and the files before the terminal can block.
+    let stdout_is_taken = files.iter().flatten().any(|file| file.is_stdout);
+    let saved = save(&comparison, files);
+    let shown = print_table(&comparison, stdout_is_taken);
+    let result = match signals.request_to_end() {
+        Some(signal) => Err(Failure::Signal(signal)),
+        // A lost file matters more than what the table already says.
+        None if saved.as_ref().is_err_and(|lost| !lost.is_interruption()) => Ok(()),
+        None => comparison.studies.iter().try_for_each(judge),
+    };
+    failure::conclude(result, saved, shown)
 }
 
 fn cannot(action: &str) -> impl FnOnce(io::Error) -> Failure {
@@ -73,21 +72,30 @@ fn show(bar: &ProgressBar, Progress { run, stage, done, total }: Progress) {
     bar.set_message(format!("{} on {} in {heap}", target.name, variant.label));
 }
 
-/// Each output is written even if another fails, and the files before the terminal can block.
-fn write_all(comparison: &Comparison, files: [Option<Output>; 4]) -> Result<(), Failure> {
-    let (name, writer): (_, Box<dyn io::Write + Send>) =
-        match files.iter().flatten().any(|file| file.is_stdout) {
-            true => ("standard error", Box::new(io::stderr())),
-            false => ("standard output", Box::new(io::stdout())),
-        };
-    let terminal = Output { name: name.to_owned(), writer, is_stdout: false };
-    let formats = [Format::Json, Format::Csv, Format::Page, Format::Svg, Format::Table];
-    let outputs = files.into_iter().chain([Some(terminal)]).zip(formats);
-    let failures = outputs.filter_map(|(output, format)| {
-        let Output { name, mut writer, .. } = output?;
-        comparison.write(format, &mut writer).err().map(|cause| Failure::writing(&name, cause))
-    });
-    failures.min_by_key(Failure::is_interruption).map_or(Ok(()), Err)
+fn save(comparison: &Comparison, files: [Option<Output>; 4]) -> Result<(), Failure> {
+    let formats = [Format::Json, Format::Csv, Format::Page, Format::Svg];
+    let outputs = files.into_iter().zip(formats).filter_map(|(it, format)| Some((it?, format)));
+    let (mut files, streams): (Vec<_>, Vec<_>) = outputs.partition(|(it, _)| it.staged.is_some());
+    // A comparison that was stopped before it had a result must not replace one that has.
+    let has_result = |cell: &Cell| !cell.samples.is_empty() || cell.mark.is_some();
+    if comparison.interrupted && !comparison.studies.iter().flat_map(|it| &it.cells).any(has_result)
+    {
+        files.clear();
+    }
+    failure::gravest(
+        files
+            .into_iter()
+            .chain(streams)
+            .map(|(output, format)| output.finish_with(|writer| comparison.write(format, writer))),
+    )
+}
+
+fn print_table(comparison: &Comparison, stdout_is_taken: bool) -> Result<(), Failure> {
+    let (name, mut writer): (_, Box<dyn io::Write>) = match stdout_is_taken {
+        true => ("standard error", Box::new(io::stderr())),
+        false => ("standard output", Box::new(io::stdout())),
+    };
+    comparison.write(Format::Table, &mut writer).map_err(|cause| Failure::writing(name, cause))
 }
 
 /// A cell that meets a limit is a result. One that is broken, or a table of nothing, is a failure.

@@ -3,7 +3,6 @@
 use gclab::{Heap, HeapBuilder, WorldStop};
 use gclab_report::{Format, Recording, WriteError};
 
-use crate::console;
 use crate::failure::Failure;
 use crate::output::Output;
 
@@ -40,23 +39,22 @@ impl Exports {
         self.recording.take_error().map_or(Ok(()), |error| Err(self.failure(error)))
     }
 
+    /// Gives a warning for the user, which is usually empty.
     pub(super) fn finish(
         self,
         heap: &Heap,
         title: &str,
         failure: Option<&Failure>,
-    ) -> Result<(), Failure> {
+    ) -> Result<String, Failure> {
         let cut_short = failure.map(Failure::to_string);
         let finished = self.recording.finish(heap, title, cut_short.as_deref());
         finished.map_err(|error| self.failure(error))?;
         match self.name(Format::HeapSnapshot) {
-            Some(name) if self.recording.census().is_none() && failure.is_none() => {
-                console::eprint(&format!(
-                    "\nwarning: {name} holds no objects: a snapshot is taken after a collection, \
+            Some(name) if self.recording.census().is_none() && failure.is_none() => Ok(format!(
+                "\nwarning: {name} holds no objects: a snapshot is taken after a collection, \
                      and there was none\n\n  tip: try a smaller --heap, or --stress 10000\n"
-                ))
-            }
-            _ => Ok(()),
+            )),
+            _ => Ok(String::new()),
         }
     }
 

@@ -1,58 +1,77 @@
-//! The GC log, as bare lines on standard error.
+//! The GC log: `env_logger`, with a target that writes a collection's lines in one piece.
 
-use std::fmt::Write;
+use std::io::{self, Write};
+use std::sync::Arc;
 
-use env_filter::{Builder, FilteredLog};
-use log::{LevelFilter, Log, Metadata, Record};
+use env_logger::{Builder, Target};
+use log::LevelFilter;
 use parking_lot::Mutex;
 
 use super::ending::Ending;
 use crate::console;
+use crate::failure::Failure;
 
-/// Sets the logger from `RUST_LOG` and the number of `-v`s, which wins for the target `gc`.
-pub(super) fn install(verbosity: u8, ending: Ending) {
-    let mut builder = Builder::from_env("RUST_LOG");
-    let filter = match verbosity {
-        0 => &mut builder,
-        1 => builder.filter_module("gc", LevelFilter::Info),
-        2 => builder.filter_module("gc", LevelFilter::Debug),
-        _ => builder.filter_module("gc", LevelFilter::Trace),
-    }
-    .build();
-    let level = filter.filter();
-    let logger = FilteredLog::new(Stderr { held: Mutex::default(), ending }, filter);
-    // A program that has set its own logger keeps it.
-    if log::set_boxed_logger(Box::new(logger)).is_ok() {
-        log::set_max_level(level);
-    }
-}
+/// Every line of a collection starts with this.
+const COLLECTION_PREFIX: &[u8] = b"GC(";
 
-/// Ends the run if it cannot write, as when `2>&1 | head` has left.
-struct Stderr {
-    /// A collection's phases wait here for the flush that follows it. A system call for each of
-    /// their lines would take longer than a short pause does.
-    held: Mutex<String>,
+/// Standard error as the log's target. A system call for each of a collection's lines would take
+/// longer than a short pause does, so they are held until [`write_held`](Log::write_held). Any other
+/// line is written at once, since it may be a collector's last words.
+#[derive(Clone)]
+pub(super) struct Log {
+    /// It is `None` once the log is closed.
+    held: Arc<Mutex<Option<Vec<u8>>>>,
     ending: Ending,
 }
 
-impl Log for Stderr {
-    fn enabled(&self, _: &Metadata) -> bool {
-        true
+impl Log {
+    /// Sets the logger from `RUST_LOG` and the number of `-v`s, which wins for the target `gc`.
+    pub(super) fn install(verbosity: u8, ending: Ending) -> Log {
+        let log = Log { held: Arc::new(Mutex::new(Some(Vec::new()))), ending };
+        let mut builder = Builder::from_default_env();
+        match verbosity {
+            0 => &mut builder,
+            1 => builder.filter_module("gc", LevelFilter::Info),
+            2 => builder.filter_module("gc", LevelFilter::Debug),
+            _ => builder.filter_module("gc", LevelFilter::Trace),
+        };
+        builder.target(Target::Pipe(Box::new(log.clone()))).format(|line, record| {
+            line.write_fmt(*record.args())?;
+            line.write_all(b"\n")
+        });
+        // A program that has set its own logger keeps it.
+        let _ = builder.try_init();
+        log
     }
 
-    fn log(&self, record: &Record) {
-        // Only a message's own `Display` can fail, and what it wrote until then is kept.
-        let _ = writeln!(self.held.lock(), "{}", record.args());
-        if !record.target().starts_with("gc::phases") {
-            self.flush();
+    /// Ends the run if it cannot write, as when `2>&1 | head` has left.
+    pub(super) fn write_held(&self) {
+        if let Some(held) = self.held.lock().as_mut().filter(|held| !held.is_empty()) {
+            self.ending.if_failed(console::eprint_bytes(held));
+            held.clear();
         }
     }
 
-    fn flush(&self) {
-        let held = &mut *self.held.lock();
-        if !held.is_empty() && log::max_level() != LevelFilter::Off {
-            self.ending.if_failed(console::eprint(held));
+    /// Writes what is held, and drops every later line. The workload may still be running, and must
+    /// not log over the command's last words.
+    pub(super) fn close(&self) -> Result<(), Failure> {
+        self.held.lock().take().map_or(Ok(()), |held| console::eprint_bytes(&held))
+    }
+}
+
+/// `env_logger` makes one write and one flush for each record.
+impl Write for Log {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        if let Some(held) = &mut *self.held.lock() {
+            held.extend_from_slice(line);
         }
-        held.clear();
+        if !line.starts_with(COLLECTION_PREFIX) {
+            self.write_held();
+        }
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -3,6 +3,8 @@
 //! The workload has a thread of its own, and so do signals. The main thread waits for the first
 //! reason to end, from whichever thread, and then writes out what was measured. So a failure, a
 //! signal and a closed pipe all take one path, and the workload never has to poll for them.
+//!
+//! The files are committed before anything more goes to the terminal, which may be blocked or gone.
 
 mod ending;
 mod events;
@@ -13,7 +15,6 @@ mod monitor;
 mod plan;
 mod report;
 mod script;
-#[cfg(unix)]
 mod signals;
 mod threads;
 mod window;
@@ -22,14 +23,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gclab::Heap;
+use gclab_os::Signal;
 
 use self::ending::Ending;
 use self::exports::Exports;
+use self::logger::Log;
 use self::monitor::Monitor;
 pub(crate) use self::plan::parse_size;
 use self::plan::{Plan, Target};
 use crate::args::RunArgs;
-use crate::failure::Failure;
+use crate::failure::{self, Failure};
 use crate::{Catalog, output};
 
 pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
@@ -43,17 +46,20 @@ pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
         ("--hlog", args.hlog.as_deref()),
         ("--heap-snapshot", args.heap_snapshot.as_deref()),
     ];
-    let [json, events, exports @ ..] = output::open_all(program.as_slice(), outputs)?;
+    let outputs = output::open_all(program.as_slice(), outputs)?;
+    let files: Vec<_> = outputs.iter().flatten().filter_map(|it| it.staged.clone()).collect();
+    let [json, events, exports @ ..] = outputs;
     let (ending, wait_for_end) = Ending::new();
-    logger::install(args.verbose, ending.clone());
+    let log = Log::install(args.verbose, ending.clone());
 
     let monitor = Arc::new(Monitor::new(plan.clone(), json, events, Exports::new(exports))?);
     let [collections, stalls] = [(); 2].map(|()| (Arc::clone(&monitor), ending.clone()));
+    let collection_log = log.clone();
     let heap = monitor
         .feed_exports(plan.heap_builder(), &ending)
         .on_collection(move |heap, collection| {
             let (monitor, ending) = &collections;
-            log::logger().flush();
+            collection_log.write_held();
             ending.if_failed(monitor.collected(heap, collection));
         })
         .on_stall(move |_, stall| {
@@ -61,22 +67,26 @@ pub(crate) fn run(catalog: &Catalog, args: &RunArgs) -> Result<(), Failure> {
             ending.if_failed(monitor.stalled(stall));
         })
         .build()?;
-    #[cfg(unix)]
-    signals::listen(&heap, &monitor, &ending)?;
+    let signals = signals::listen(&heap, &monitor, &ending)?;
     {
         let (plan, heap, monitor) = (plan.clone(), heap.clone(), Arc::clone(&monitor));
         ending.after_thread("workload", move || repeat_workload(&plan, &heap, &monitor))?;
     }
 
-    let result = wait_for_end().map_err(|failure| plan.recognise_refusal(failure));
-    // The workload may still be running, and must not log over the last words.
-    log::set_max_level(log::LevelFilter::Off);
+    let result = wait_for_end().map_err(|failure| match (failure, signals.request_to_end()) {
+        // What sent the signal may have closed the terminal or the pipe too, a moment earlier.
+        (Failure::ClosedPipe, Some(signal)) => Failure::Signal(signal),
+        (Failure::Write { .. }, Some(signal @ Signal::Hangup)) => Failure::Signal(signal),
+        (failure, _) => plan.recognise_refusal(failure),
+    });
     let closed = monitor.close(&heap, result.as_ref().err());
-    match (result, closed) {
-        // An interruption is silent, so it must not hide that an output was lost.
-        (Err(cause), Err(lost)) if cause.is_interruption() && !lost.is_interruption() => Err(lost),
-        (result, closed) => result.and(closed),
-    }
+    let saved = failure::gravest([closed].into_iter().chain(files.iter().map(|it| it.commit())));
+    let rescued = match &plan.target {
+        Target::Script(script) => script.rescue_output(&monitor),
+        Target::Workload(_) => Ok(()),
+    };
+    let shown = failure::gravest([rescued, log.close(), monitor.print_last_words()]);
+    failure::conclude(result, saved, shown)
 }
 
 fn repeat_workload(plan: &Plan, heap: &Heap, monitor: &Monitor) -> Result<(), Failure> {

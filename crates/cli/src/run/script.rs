@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use gclab::Heap;
-use gclab_scheme::{Digest, Error, Host, Program, Settings, Source};
+use gclab_scheme::{Digest, Error, Host, PendingOutput, Program, Settings, Source};
 use parking_lot::Mutex;
 
 use super::monitor::Monitor;
@@ -21,6 +21,8 @@ pub(super) struct Script {
     arguments: Vec<String>,
     /// What has been read of standard input, if more than one run needs it.
     input: Mutex<Vec<u8>>,
+    /// What the thread whose output is shown has not written yet.
+    pending: PendingOutput,
 }
 
 impl Script {
@@ -36,7 +38,13 @@ impl Script {
         })?;
         let program =
             Program::compile(source).map_err(|error| Failure::Program(error.to_string()))?;
-        Ok(Script { name, program, arguments: args.arguments.clone(), input: Mutex::default() })
+        let (input, pending) = Default::default();
+        Ok(Script { name, program, arguments: args.arguments.clone(), input, pending })
+    }
+
+    /// Writes what the program has printed but still holds, since the process will end under it.
+    pub(super) fn rescue_output(&self, monitor: &Monitor) -> Result<(), Failure> {
+        self.pending.rescue(shown_output(monitor)).map_err(output_failure)
     }
 
     /// Runs the program on each thread, and gives the checksum of its output. Every run reads the
@@ -50,8 +58,7 @@ impl Script {
         threads::on_each(plan.threads, heap, |m| {
             let is_shown = !is_taken.swap(true, Relaxed);
             let [output, mut errors]: [Box<dyn Write + Send>; 2] = match is_shown {
-                true if monitor.stdout_is_taken => [Box::new(io::stderr()), Box::new(io::stderr())],
-                true => [Box::new(io::stdout()), Box::new(io::stderr())],
+                true => [shown_output(monitor), Box::new(io::stderr())],
                 false => [Box::new(io::sink()), Box::new(io::sink())],
             };
             let mut input: Box<dyn Read + Send> = match (plan.threads, plan.repeats) {
@@ -66,15 +73,14 @@ impl Script {
                 seed: plan.seed,
                 is_interactive,
                 reset: Some(&reset),
+                pending: is_shown.then_some(&self.pending),
             };
             let host =
                 Host { input: &mut input, output: &mut output, errors: &mut errors, settings };
             match self.program.run(m, host) {
                 Ok(0) => {}
                 Ok(status) => return Err(Failure::Exit(status)),
-                Err(Error::Output(cause)) => {
-                    return Err(Failure::writing("the program's output", cause));
-                }
+                Err(Error::Output(cause)) => return Err(output_failure(cause)),
                 Err(Error::OutOfMemory(at)) => return Err(plan.out_of_memory(heap, at.place())),
                 Err(error @ Error::Program(_)) => return Err(Failure::Program(error.to_string())),
             }
@@ -86,6 +92,14 @@ impl Script {
         })?;
         Ok(checksum.into_inner().expect("one thread's output is shown"))
     }
+}
+
+fn shown_output(monitor: &Monitor) -> Box<dyn Write + Send> {
+    if monitor.stdout_is_taken { Box::new(io::stderr()) } else { Box::new(io::stdout()) }
+}
+
+fn output_failure(cause: io::Error) -> Failure {
+    Failure::writing("the program's output", cause)
 }
 
 /// Standard input from its start.

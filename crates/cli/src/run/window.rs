@@ -12,7 +12,6 @@ pub(super) enum Reset {
     DumpEvery,
     WarmedUp,
     Program,
-    #[cfg(unix)]
     Sigquit,
 }
 
@@ -24,7 +23,6 @@ impl Reset {
             Reset::DumpEvery => "dump-every",
             Reset::WarmedUp => "reset-after",
             Reset::Program => "program",
-            #[cfg(unix)]
             Reset::Sigquit => "SIGQUIT",
         }
     }

@@ -1,12 +1,17 @@
 //! Ports. Those in memory are wholly on the heap; the others refer to a table of open streams.
 
+mod pending;
 mod stream;
 
+use std::fs::File;
 use std::io::{self, Read, Write};
+use std::sync::Arc;
 
 use gclab::{Feature, FinalizationQueue, Gc, Mutator, Nil, OutOfMemory, Root};
 
+pub use self::pending::PendingOutput;
 use self::stream::{Sink, Source};
+use crate::Settings;
 use crate::data::{Bytevector, MAX_LENGTH, Port, PortFields};
 use crate::syntax::Input;
 use crate::vm::{ErrorKind, Fault, Outcome};
@@ -32,6 +37,7 @@ pub(crate) struct Ports<'a> {
     /// The file ports that the program has lost, if the collector can tell.
     lost: Option<FinalizationQueue<Port>>,
     is_interactive: bool,
+    pending: Option<&'a PendingOutput>,
 }
 
 fn stream_port(
@@ -64,8 +70,9 @@ impl<'a> Ports<'a> {
         input: &'a mut (dyn Read + Send),
         output: &'a mut (dyn Write + Send),
         errors: &'a mut (dyn Write + Send),
-        is_interactive: bool,
+        &Settings { is_interactive, pending, .. }: &Settings<'a>,
     ) -> Result<Ports<'a>, OutOfMemory> {
+        let output_buffer = pending.map(PendingOutput::buffer_for_standard_output);
         let current = [INPUT, OUTPUT, ERRORS]
             .into_iter()
             .map(|stream| stream_port(m, stream, stream == INPUT, false));
@@ -74,8 +81,8 @@ impl<'a> Ports<'a> {
             scratch: String::new(),
             streams: vec![
                 Stream::Source(Source::new(input, true)),
-                Stream::Sink(Sink::new(output)),
-                Stream::Sink(Sink::new(errors)),
+                Stream::Sink(Sink::new(output, output_buffer.unwrap_or_default())),
+                Stream::Sink(Sink::new(errors, Arc::default())),
             ],
             lost: m
                 .heap()
@@ -83,6 +90,7 @@ impl<'a> Ports<'a> {
                 .supports(Feature::WeakReferences)
                 .then(|| FinalizationQueue::new(m.heap())),
             is_interactive,
+            pending,
         })
     }
 
@@ -101,11 +109,13 @@ impl<'a> Ports<'a> {
         while let Some(port) = self.lost.as_ref().and_then(|queue| queue.pop(m)).map(Gc::root) {
             self.close(m, &port)?;
         }
+        let pending = self.pending;
         let stream = m.blocking(|| match is_input {
-            true => {
-                std::fs::File::open(path).map(|file| Stream::Source(Source::new(file, !is_binary)))
-            }
-            false => std::fs::File::create(path).map(|file| Stream::Sink(Sink::new(file))),
+            true => File::open(path).map(|file| Stream::Source(Source::new(file, !is_binary))),
+            false => File::create(path).map(Arc::new).map(|file| {
+                let buffer = pending.map(|pending| pending.buffer_for(&file));
+                Stream::Sink(Sink::new(file, buffer.unwrap_or_default()))
+            }),
         });
         let stream = stream.map_err(|cause| file_error(&format!("open {path}"), &cause))?;
         let number = self

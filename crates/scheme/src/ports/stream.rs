@@ -2,8 +2,12 @@
 //! can collect meanwhile.
 
 use std::io::{self, ErrorKind, Read, Write};
+use std::sync::Arc;
 
 use gclab::Mutator;
+use parking_lot::Mutex;
+
+use super::pending::Buffer;
 
 const BUFFER_BYTES: usize = 16 << 10;
 
@@ -71,27 +75,26 @@ impl<'a> Source<'a> {
 
 pub(super) struct Sink<'a> {
     writer: Box<dyn Write + Send + 'a>,
-    buffer: Vec<u8>,
+    buffer: Arc<Mutex<Buffer>>,
 }
 
 impl<'a> Sink<'a> {
-    pub(super) fn new(writer: impl Write + Send + 'a) -> Sink<'a> {
-        Sink { writer: Box::new(writer), buffer: Vec::new() }
+    pub(super) fn new(writer: impl Write + Send + 'a, buffer: Arc<Mutex<Buffer>>) -> Sink<'a> {
+        Sink { writer: Box::new(writer), buffer }
     }
 
     /// Tells whether the buffer is now full.
     pub(super) fn add(&mut self, bytes: &[u8]) -> bool {
-        self.buffer.extend_from_slice(bytes);
-        self.buffer.len() >= BUFFER_BYTES
+        let held = &mut self.buffer.lock().bytes;
+        held.extend_from_slice(bytes);
+        held.len() >= BUFFER_BYTES
     }
 
     pub(super) fn flush(&mut self, m: &mut Mutator) -> io::Result<()> {
-        if self.buffer.is_empty() {
+        if self.buffer.lock().bytes.is_empty() {
             return Ok(());
         }
-        let written =
-            m.blocking(|| self.writer.write_all(&self.buffer).and_then(|()| self.writer.flush()));
-        self.buffer.clear();
-        written
+        // The lock is free again before the mutator waits for a collection to end.
+        m.blocking(|| self.buffer.lock().write_to(&mut self.writer))
     }
 }

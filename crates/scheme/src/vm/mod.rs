@@ -73,7 +73,7 @@ pub(crate) fn run<'a>(
     let loaded = m.loading(|m| {
         Ok((
             load(program, m)?,
-            Ports::new(m, host.input, host.output, host.errors, host.settings.is_interactive)?,
+            Ports::new(m, host.input, host.output, host.errors, &host.settings)?,
         ))
     });
     let result = loaded.map_err(|OutOfMemory| fault::out_of_memory(program, 0)).and_then(

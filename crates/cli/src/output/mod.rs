@@ -1,23 +1,46 @@
-//! The files that options name. None is changed until all are known to be good.
+//! The files that options name. A regular file keeps its old contents until the new ones are
+//! committed. Devices and pipes are written as the command goes.
+
+mod staged;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use same_file::Handle;
 use serde::Serialize;
 
+pub(crate) use self::staged::StagedFile;
+use self::staged::StagedWriter;
 use crate::failure::Failure;
 
-/// An empty file, or standard output.
+/// The next contents of a file, or a device, a pipe or standard output.
 pub(crate) struct Output {
     /// What to call it in a message.
     pub(crate) name: String,
     pub(crate) writer: Box<dyn Write + Send>,
     pub(crate) is_stdout: bool,
+    /// What `writer` fills, if this is a regular file.
+    pub(crate) staged: Option<Arc<StagedFile>>,
 }
 
 impl Output {
+    /// Lets `write` write the rest, and then commits it all.
+    pub(crate) fn finish_with(
+        mut self,
+        write: impl FnOnce(&mut Box<dyn Write + Send>) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        let written = write(&mut self.writer).and_then(|()| self.writer.flush());
+        written.map_err(|cause| Failure::writing(&self.name, cause))?;
+        self.commit()
+    }
+
+    /// Replaces the file, if this is one, with what has been written.
+    pub(crate) fn commit(self) -> Result<(), Failure> {
+        self.staged.map_or(Ok(()), |staged| staged.commit())
+    }
+
     /// Writes `value` as one line of JSON, at once.
     pub(crate) fn write_json_line(&mut self, value: &impl Serialize) -> Result<(), Failure> {
         let text = serde_json::to_string(value).expect("every key is a string") + "\n";
@@ -26,14 +49,17 @@ impl Output {
     }
 }
 
-/// Opens the path, if any, of each option. If one is bad, or is one of the command's `inputs`, every
-/// file is left as it was.
+/// Opens the path, if any, of each option. It fails if one is bad, or is one of the command's
+/// `inputs`. Either way, every file is left as it was.
 pub(crate) fn open_all<const N: usize>(
     inputs: &[&Path],
     options: [(&'static str, Option<&Path>); N],
 ) -> Result<[Option<Output>; N], Failure> {
     let mut claims = [const { None::<Claim> }; N];
-    for (index, (option, path)) in options.into_iter().enumerate() {
+    // Opening a named pipe waits for a reader. A Ctrl-C in that time must find nothing created yet.
+    let mut options = Vec::from_iter(options.into_iter().enumerate());
+    options.sort_by_cached_key(|(_, (_, path))| !path.is_some_and(Path::exists));
+    for (index, (option, path)) in options {
         let Some(path) = path else { continue };
         let claim = Claim::new(option, path)?;
         if claim.overwrites_input(inputs) {
@@ -54,7 +80,9 @@ pub(crate) fn open_all<const N: usize>(
     }
     let mut outputs = [const { None }; N];
     for (output, claim) in outputs.iter_mut().zip(claims) {
-        *output = claim.map(Claim::into_output).transpose()?;
+        *output = claim
+            .map(|it| it.output().map_err(|cause| Failure::writing(&it.name, cause)))
+            .transpose()?;
     }
     Ok(outputs)
 }
@@ -63,8 +91,10 @@ pub(crate) fn open_all<const N: usize>(
 struct Claim {
     option: &'static str,
     name: String,
+    path: PathBuf,
     target: Target,
-    /// The file to remove if the claim is given up, because the claim created it.
+    /// The empty file that the claim created, to prove the path good and tell it from the others. It
+    /// is removed again when the claim is dropped.
     created: Option<PathBuf>,
 }
 
@@ -79,7 +109,13 @@ impl Claim {
     fn new(option: &'static str, path: &Path) -> Result<Claim, Failure> {
         if path == Path::new("-") {
             let name = "standard output".to_owned();
-            return Ok(Claim { option, name, target: Target::Stdout, created: None });
+            return Ok(Claim {
+                option,
+                name,
+                path: path.to_owned(),
+                target: Target::Stdout,
+                created: None,
+            });
         }
         let name = format!("'{}'", path.display());
         let existed = path.exists();
@@ -90,7 +126,7 @@ impl Claim {
         let target = if is_stdout { Target::Stdout } else { Target::File(handle) };
         // Through a dangling link, what was created is the link's target.
         let created = if existed { None } else { path.canonicalize().ok() };
-        Ok(Claim { option, name, target, created })
+        Ok(Claim { option, name, path: path.to_owned(), target, created })
     }
 
     /// Two writers take turns on a terminal or a pipe, but overwrite each other in a file.
@@ -107,15 +143,18 @@ impl Claim {
         is_regular(handle.as_file()) && inputs.any(|input| input == *handle)
     }
 
-    fn into_output(mut self) -> Result<Output, Failure> {
-        let writer: Box<dyn Write + Send> = match &self.target {
-            Target::Stdout => Box::new(io::stdout()),
-            Target::File(handle) => Box::new(
-                emptied(handle.as_file()).map_err(|cause| Failure::writing(&self.name, cause))?,
-            ),
+    fn output(&self) -> io::Result<Output> {
+        let (writer, staged): (Box<dyn Write + Send>, _) = match &self.target {
+            Target::Stdout => (Box::new(io::stdout()), None),
+            Target::File(handle) if is_regular(handle.as_file()) => {
+                let original = handle.as_file().metadata()?;
+                let staged = Arc::new(StagedFile::new(&self.name, &self.path, original)?);
+                (Box::new(StagedWriter(Arc::clone(&staged))), Some(staged))
+            }
+            Target::File(handle) => (Box::new(handle.as_file().try_clone()?), None),
         };
-        self.created = None;
-        Ok(Output { name: self.name.clone(), writer, is_stdout: self.target == Target::Stdout })
+        let is_stdout = self.target == Target::Stdout;
+        Ok(Output { name: self.name.clone(), writer, is_stdout, staged })
     }
 }
 
@@ -126,13 +165,6 @@ impl Drop for Claim {
             let _ = fs::remove_file(path);
         }
     }
-}
-
-fn emptied(file: &File) -> io::Result<File> {
-    if is_regular(file) {
-        file.set_len(0)?;
-    }
-    file.try_clone()
 }
 
 fn is_regular(file: &File) -> bool {

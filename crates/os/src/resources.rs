@@ -1,0 +1,117 @@
+//! What a process can run out of, and the limits that have been set on it.
+
+use std::process::ExitStatus;
+use std::{fmt, io};
+
+/// Something that the system rations. It displays as a noun.
+///
+/// ```
+/// use std::io::{Error, ErrorKind};
+/// use gclab_os::Resource;
+///
+/// let lacking = Resource::lacking_for(&Error::from(ErrorKind::OutOfMemory));
+/// assert_eq!(lacking, Some(Resource::Memory));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    /// Memory, or the address space for it.
+    Memory,
+    /// Processes and threads, which count against the same limit.
+    Threads,
+    /// Open files and pipes.
+    OpenFiles,
+    /// Processor time.
+    ProcessorTime,
+}
+
+impl Resource {
+    /// What was lacking, if anything, when starting a process or making a pipe failed with `error`.
+    pub fn lacking_for(error: &io::Error) -> Option<Resource> {
+        match error.kind() {
+            io::ErrorKind::OutOfMemory => Some(Resource::Memory),
+            io::ErrorKind::WouldBlock => Some(Resource::Threads),
+            _ => system::lacking_for(error.raw_os_error()?),
+        }
+    }
+
+    /// What a process had used up, if its `status` shows that the system killed it for that.
+    pub fn used_up_by(status: ExitStatus) -> Option<Resource> {
+        system::used_up_by(status)
+    }
+
+    /// The limits on it that this process and its children are under, each as the shell command that
+    /// sets it, such as `ulimit -v 1200000`. Windows has no such limits.
+    pub fn limits(self) -> Vec<String> {
+        system::limits(self)
+    }
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Resource::Memory => "memory",
+            Resource::Threads => "processes and threads",
+            Resource::OpenFiles => "open files",
+            Resource::ProcessorTime => "processor time",
+        })
+    }
+}
+
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "calls the system")]
+mod system {
+    use std::os::unix::process::ExitStatusExt;
+
+    use super::{ExitStatus, Resource};
+
+    pub(super) fn lacking_for(code: i32) -> Option<Resource> {
+        matches!(code, libc::EMFILE | libc::ENFILE).then_some(Resource::OpenFiles)
+    }
+
+    pub(super) fn used_up_by(status: ExitStatus) -> Option<Resource> {
+        (status.signal() == Some(libc::SIGXCPU)).then_some(Resource::ProcessorTime)
+    }
+
+    pub(super) fn limits(resource: Resource) -> Vec<String> {
+        // Each has its option of `ulimit`, and the size of the unit in which that counts.
+        let kinds: &[_] = match resource {
+            Resource::Memory => &[(libc::RLIMIT_AS, 'v', 1024), (libc::RLIMIT_DATA, 'd', 1024)],
+            Resource::Threads => &[(libc::RLIMIT_NPROC, 'u', 1)],
+            Resource::OpenFiles => &[(libc::RLIMIT_NOFILE, 'n', 1)],
+            Resource::ProcessorTime => &[(libc::RLIMIT_CPU, 't', 1)],
+        };
+        let commands = kinds.iter().filter_map(|&(kind, option, unit)| {
+            let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+            // SAFETY: `limit` is writable.
+            let is_known = unsafe { libc::getrlimit(kind, &mut limit) } == 0;
+            (is_known && limit.rlim_cur != libc::RLIM_INFINITY)
+                .then(|| format!("ulimit -{option} {}", limit.rlim_cur / unit))
+        });
+        commands.collect()
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use windows_sys::Win32::Foundation::{
+        ERROR_COMMITMENT_LIMIT, ERROR_TOO_MANY_OPEN_FILES, STATUS_NO_MEMORY,
+    };
+
+    use super::{ExitStatus, Resource};
+
+    pub(super) fn lacking_for(code: i32) -> Option<Resource> {
+        match code.cast_unsigned() {
+            ERROR_COMMITMENT_LIMIT => Some(Resource::Memory),
+            ERROR_TOO_MANY_OPEN_FILES => Some(Resource::OpenFiles),
+            _ => None,
+        }
+    }
+
+    pub(super) fn used_up_by(status: ExitStatus) -> Option<Resource> {
+        (status.code() == Some(STATUS_NO_MEMORY)).then_some(Resource::Memory)
+    }
+
+    pub(super) fn limits(_: Resource) -> Vec<String> {
+        Vec::new()
+    }
+}
