@@ -103,6 +103,13 @@ pub(crate) fn conclude(
     saved: Result<(), Failure>,
     shown: Result<(), Failure>,
 ) -> Result<(), Failure> {
+    if let (Err(cause), Err(lost @ Failure::Write { .. })) = (&result, &saved)
+        && !cause.is_interruption()
+        && !matches!(cause, Failure::Write { .. })
+    {
+        // Only the cause is reported later, and an old file must not pass for this run's.
+        let _ = console::eprint(&format!("error: {lost}\n"));
+    }
     // Nothing can be shown on a terminal that has hung up.
     let has_hung_up = matches!(result, Err(Failure::Signal(Signal::Hangup)));
     gravest([result, saved, if has_hung_up { Ok(()) } else { shown }])

@@ -53,8 +53,6 @@ pub(crate) fn compare(catalog: &Catalog, args: &CompareArgs) -> Result<(), Failu
     let shown = print_table(&comparison, stdout_is_taken);
     let result = match signals.request_to_end() {
         Some(signal) => Err(Failure::Signal(signal)),
-        // A lost file matters more than what the table already says.
-        None if saved.as_ref().is_err_and(|lost| !lost.is_interruption()) => Ok(()),
         None => comparison.studies.iter().try_for_each(judge),
     };
     failure::conclude(result, saved, shown)

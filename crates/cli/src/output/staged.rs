@@ -58,21 +58,23 @@ impl StagedFile {
     fn rename(&self) -> io::Result<()> {
         let (mut names, directory) = (tempfile::Builder::new(), directory_of(&self.path));
         names.prefix(".gclab-");
-        let link = |path: &Path| gclab_os::link_unnamed_file(&self.contents, path);
+        let link = |path: &Path| {
+            gclab_os::copy_file_access(&self.original, &self.contents)?;
+            gclab_os::link_unnamed_file(&self.contents, path)
+        };
         // The temporary name is removed again if a later step fails.
         let (copy, temporary) = match names.make_in(directory, link) {
             Ok(linked) => (None, linked.into_temp_path()),
             Err(_) => {
                 let (mut copy, temporary) = names.tempfile_in(directory)?.into_parts();
+                gclab_os::copy_file_access(&self.original, &copy)?;
                 self.copy_to(&mut copy)?;
                 (Some(copy), temporary)
             }
         };
-        let file = copy.as_ref().unwrap_or(&self.contents);
-        gclab_os::copy_file_access(&self.original, file)?;
         // Without this, a power cut could keep the rename and lose both the old and the new data.
         if self.original.len() > 0 {
-            file.sync_data()?;
+            copy.as_ref().unwrap_or(&self.contents).sync_data()?;
         }
         drop(copy);
         Ok(temporary.persist(&self.path)?)

@@ -55,10 +55,7 @@ struct Message {
 
 impl Message {
     fn print(self) -> Result<(), Failure> {
-        // A Scheme program may be blocked on standard output, with that stream locked.
-        if !self.stdout.is_empty() {
-            console::print(&self.stdout)?;
-        }
+        console::print(&self.stdout)?;
         console::eprint(&self.stderr)
     }
 }

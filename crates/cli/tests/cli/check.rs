@@ -63,3 +63,33 @@ fn a_script_is_replayed_as_an_editor_saved_it() {
     let too_large = replay("new a bytes 2000000").exits(1).stdout;
     assert!(too_large.starts_with("immix: line 1: out of memory"), "{too_large}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_of_the_machine_is_named_as_the_cause() {
+    // These leave no room for a check's stack, for its heap, for its pipe and for its process.
+    for (limit, resource, check) in [
+        ("ulimit -v 250000", "memory", "roots"),
+        ("ulimit -v 1200000", "memory", "extremes"),
+        ("ulimit -n 5", "open files", "roots"),
+        ("ulimit -u 1", "processes and threads", "roots"),
+    ] {
+        let (scratch, args) =
+            (Scratch::new(), format!("check --collector immix --only {check} --json -"));
+        let run = finish(&mut scratch.unprivileged_after(limit, &args)).exits(1);
+        let run = run.says(&format!("the machine's limit on {resource} ({limit}"));
+        let run = run.says("error: immix could not be checked in full");
+        assert_eq!(json_lines(&run.stdout)[0]["fault"]["kind"], "limit");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_script_that_gets_no_thread_blames_the_limit_on_threads() {
+    let scratch = Scratch::new();
+    let setup = "echo collect > script.txt; ulimit -u 1";
+    let mut check =
+        scratch.unprivileged_after(setup, "check --collector immix --script script.txt");
+    let text = finish(&mut check).exits(1).says("a limit of this machine").stdout;
+    assert!(text.contains("processes and threads (ulimit -u 1)"), "{text}");
+}

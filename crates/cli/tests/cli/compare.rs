@@ -112,7 +112,7 @@ fn an_interrupted_comparison_writes_its_finished_runs_and_dies_of_the_signal() {
         seen.extend(paths.filter(|path| path.is_dir()));
     }
     run.signal("INT");
-    assert_eq!(run.wait().0.signal(), Some(signal_hook::consts::SIGINT));
+    assert_eq!(run.wait().0.signal(), Some(libc::SIGINT));
     assert_eq!(scratch.json("j")[0]["repeats"][0]["checksum"], short_checksum(1));
     assert_eq!(temporary.path("").read_dir().unwrap().count(), 0);
 }

@@ -1,12 +1,16 @@
 //! Tests of the `gclab` program, each of which starts it as a user would.
 
 mod check;
+#[cfg(unix)]
+mod children;
 mod compare;
 mod course;
 mod explain;
 mod exports;
 mod failures;
 mod files;
+#[cfg(unix)]
+mod replacing;
 mod running;
 mod scheme;
 #[cfg(unix)]

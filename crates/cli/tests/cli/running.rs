@@ -130,3 +130,22 @@ fn an_option_reaches_the_collector_and_the_json() {
         json["collections"].as_u64().unwrap() >= json["allocated_bytes"].as_u64().unwrap() >> 16
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_log_of_a_collection_takes_one_write() {
+    use std::os::fd::OwnedFd;
+    use std::os::unix::net::UnixDatagram;
+
+    // Each write to such a socket arrives as a message of its own.
+    let (scratch, (writer, reader)) = (Scratch::new(), UnixDatagram::pair().unwrap());
+    reader.set_read_timeout(Some(crate::support::HUNG)).unwrap();
+    let mut command = scratch.command(&format!("{} -vv", crate::support::ENDLESS));
+    let _run = crate::support::Running::with_own_streams(command.stderr(OwnedFd::from(writer)));
+    let mut message = vec![0; 1 << 16];
+    for id in 0..3 {
+        let len = reader.recv(&mut message).unwrap();
+        let text = str::from_utf8(&message[..len]).unwrap();
+        assert!(text.starts_with(&format!("GC({id}) Pause")) && text.lines().count() > 5, "{text}");
+    }
+}

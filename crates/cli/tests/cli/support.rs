@@ -69,6 +69,85 @@ impl Scratch {
     }
 }
 
+#[cfg(unix)]
+impl Scratch {
+    /// The command that runs `args` after the shell commands in `setup`, such as `ulimit`.
+    pub fn after(&self, setup: &str, args: &str) -> Command {
+        self.shell(&format!("{setup}; exec \"$0\" {args}"))
+    }
+
+    /// The same for a user to whom permissions and limits apply. That user may not be able to reach
+    /// the build directory, so the program is put here as `gclab`.
+    pub fn unprivileged_after(&self, setup: &str, args: &str) -> Command {
+        use std::os::unix::fs::MetadataExt;
+        use std::os::unix::process::CommandExt;
+
+        const NOBODY: u32 = 65_534;
+        finish(&mut self.shell(r#"chmod 777 . && { ln "$0" gclab || cp "$0" gclab; }"#)).exits(0);
+        let mut command = self.shell(&format!("{setup}; exec ./gclab {args}"));
+        if self.0.path().metadata().unwrap().uid() == 0 {
+            command.uid(NOBODY).gid(NOBODY).env_remove("TMPDIR");
+        }
+        command
+    }
+
+    fn shell(&self, script: &str) -> Command {
+        let mut command = Command::new("bash");
+        command.args(["-c", script, env!("CARGO_BIN_EXE_gclab")]);
+        command.current_dir(&self.0).env_remove("RUST_LOG").env_remove("BASH_ENV");
+        command
+    }
+
+    /// The names of the files here, in order.
+    pub fn names(&self) -> Vec<String> {
+        let entries = self.0.path().read_dir().unwrap().map(Result::unwrap);
+        let mut names: Vec<_> = entries.map(|it| it.file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn named_pipe(&self, name: &str) -> PathBuf {
+        finish(Command::new("mkfifo").arg(self.path(name))).exits(0);
+        self.path(name)
+    }
+
+    /// Writes a Scheme program that collects once, and then reads a named pipe to its end.
+    pub fn waiting_program(&self) -> PathBuf {
+        let pipe = self.named_pipe("meeting");
+        let text = format!("(collect) (read-line (open-input-file {pipe:?}))");
+        fs::write(self.path("waiting.scm"), text).unwrap();
+        self.path("waiting.scm")
+    }
+
+    /// Waits until a program has opened the named pipe `meeting`, and gives the other end.
+    pub fn meet_waiting_program(&self) -> fs::File {
+        use std::os::unix::fs::OpenOptionsExt;
+
+        let (mut options, mut pipe) = (fs::File::options(), None);
+        options.write(true).custom_flags(libc::O_NONBLOCK);
+        wait_until("the program opens its pipe", || {
+            pipe = options.open(self.path("meeting")).ok();
+            pipe.is_some()
+        });
+        pipe.unwrap()
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < HUNG, "it never happened that {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// Tells whether the process, or with a `-` the group, was there to be signalled.
+#[cfg(unix)]
+pub fn send_signal(name: &str, id: &str) -> bool {
+    Command::new("sh").args(["-c", &format!("kill -s {name} -- {id}")]).status().unwrap().success()
+}
+
 pub fn gclab(args: &str) -> Finished {
     Scratch::new().run(args)
 }
@@ -115,7 +194,11 @@ pub struct Running {
 
 impl Running {
     pub fn start(command: &mut Command) -> Running {
-        let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        Running::with_own_streams(command.stdout(Stdio::null()).stderr(Stdio::piped()))
+    }
+
+    pub fn with_own_streams(command: &mut Command) -> Running {
+        let mut child = command.spawn().unwrap();
         let stderr = child.stderr.take().map(|pipe| BufReader::new(pipe).lines());
         Running { child, stderr, started: Instant::now() }
     }
@@ -129,8 +212,22 @@ impl Running {
 
     #[cfg(unix)]
     pub fn signal(&self, name: &str) {
-        let kill = format!("kill -s {name} {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(send_signal(name, &self.id().to_string()));
+    }
+
+    /// Signals the group that the process leads, as a terminal does.
+    #[cfg(unix)]
+    pub fn signal_group(&self, name: &str) {
+        assert!(send_signal(name, &format!("-{}", self.id())));
+    }
+
+    #[cfg(unix)]
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
     }
 
     pub fn close_stderr(&mut self) {
@@ -142,13 +239,8 @@ impl Running {
         let lines = self.stderr.take().into_iter().flatten();
         let lines = lines.take_while(|_| self.started.elapsed() < HUNG);
         let rest = lines.map(|line| line.unwrap() + "\n").collect();
-        loop {
-            if let Some(status) = self.child.try_wait().unwrap() {
-                return (status, rest);
-            }
-            assert!(self.started.elapsed() < HUNG, "the program did not end");
-            std::thread::sleep(Duration::from_millis(5));
-        }
+        wait_until("the program ends", || self.has_ended());
+        (self.child.wait().unwrap(), rest)
     }
 }
 
