@@ -118,14 +118,19 @@ pub(crate) fn watch(
     let (progress, (sender, ended)) = (Arc::new(AtomicUsize::new(0)), mpsc::channel());
     let count = Arc::clone(&progress);
     let body = move || sender.send(catch(|| work(&count)).flatten());
-    if let Err(cause) = stack.thread().spawn(body) {
-        return (Err(Fault::no_thread(stack.bytes(), &cause)), 0);
-    }
+    let thread = match stack.thread().spawn(body) {
+        Ok(thread) => thread,
+        Err(cause) => return (Err(Fault::no_thread(stack.bytes(), &cause)), 0),
+    };
 
     let (mut seen, mut still) = (0, 0);
     while still < TICKS {
         match ended.recv_timeout(limit / TICKS) {
-            Ok(result) => return (result, progress.load(Relaxed)),
+            Ok(result) => {
+                // Under a limit, the next thread may need the room that this one's stack takes.
+                drop(thread.join());
+                return (result, progress.load(Relaxed));
+            }
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => unreachable!("its panics are caught"),
         }

@@ -1,7 +1,7 @@
 //! What a process can run out of, and the limits that have been set on it.
 
 use std::process::ExitStatus;
-use std::{fmt, io};
+use std::{fmt, fs, io};
 
 /// Something that the system rations. It displays as a noun.
 ///
@@ -34,15 +34,31 @@ impl Resource {
         }
     }
 
-    /// What a process had used up, if its `status` shows that the system killed it for that.
-    pub fn used_up_by(status: ExitStatus) -> Option<Resource> {
-        system::used_up_by(status)
+    /// What a child had used up, if the system killed it for that. `kills_before` is the
+    /// [count](OutOfMemoryKills::so_far) from before the child started.
+    pub fn used_up_by(status: ExitStatus, kills_before: OutOfMemoryKills) -> Option<Resource> {
+        system::used_up_by(status, OutOfMemoryKills::so_far() != kills_before)
     }
 
     /// The limits on it that this process and its children are under, each as the shell command that
     /// sets it, such as `ulimit -v 1200000`. Windows has no such limits.
     pub fn limits(self) -> Vec<String> {
         system::limits(self)
+    }
+}
+
+/// How many processes Linux has killed because the machine or a control group ran out of memory.
+/// Such a death looks like any other by SIGKILL, except that this count goes up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutOfMemoryKills(u64);
+
+impl OutOfMemoryKills {
+    /// The count now. It never changes on other systems.
+    pub fn so_far() -> OutOfMemoryKills {
+        let counters = cfg!(target_os = "linux").then(|| fs::read_to_string("/proc/vmstat"));
+        let counters = counters.and_then(Result::ok).unwrap_or_default();
+        let count = counters.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok());
+        OutOfMemoryKills(count.unwrap_or(0))
     }
 }
 
@@ -68,8 +84,15 @@ mod system {
         matches!(code, libc::EMFILE | libc::ENFILE).then_some(Resource::OpenFiles)
     }
 
-    pub(super) fn used_up_by(status: ExitStatus) -> Option<Resource> {
-        (status.signal() == Some(libc::SIGXCPU)).then_some(Resource::ProcessorTime)
+    pub(super) fn used_up_by(status: ExitStatus, memory_ran_out: bool) -> Option<Resource> {
+        let time = Resource::ProcessorTime;
+        match status.signal()? {
+            libc::SIGKILL if memory_ran_out => Some(Resource::Memory),
+            // A hard limit, which is what `ulimit -t` sets, sends no warning first.
+            libc::SIGKILL if !limits(time).is_empty() => Some(time),
+            libc::SIGXCPU => Some(time),
+            _ => None,
+        }
     }
 
     pub(super) fn limits(resource: Resource) -> Vec<String> {
@@ -107,11 +130,27 @@ mod system {
         }
     }
 
-    pub(super) fn used_up_by(status: ExitStatus) -> Option<Resource> {
+    pub(super) fn used_up_by(status: ExitStatus, _: bool) -> Option<Resource> {
         (status.code() == Some(STATUS_NO_MEMORY)).then_some(Resource::Memory)
     }
 
     pub(super) fn limits(_: Resource) -> Vec<String> {
         Vec::new()
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+
+    use super::*;
+
+    #[test]
+    fn a_death_is_blamed_on_a_resource_only_if_the_system_caused_it() {
+        let (now, earlier) = (OutOfMemoryKills::so_far(), OutOfMemoryKills(u64::MAX));
+        let cause = |signal, kills| Resource::used_up_by(ExitStatus::from_raw(signal), kills);
+        assert_eq!(cause(libc::SIGKILL, earlier), Some(Resource::Memory));
+        assert_eq!(cause(libc::SIGXCPU, now), Some(Resource::ProcessorTime));
+        assert_eq!(cause(libc::SIGSEGV, earlier), None);
     }
 }

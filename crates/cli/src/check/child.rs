@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader};
 use std::process::{Command, ExitStatus, Stdio};
 
 use gclab_check::{Check, Fault, FaultKind, Kit, Verdict};
-use gclab_os::{ChildProcess, Resource};
+use gclab_os::{ChildProcess, OutOfMemoryKills, Resource};
 
 use super::CheckArgs;
 use super::args::feature_name;
@@ -13,6 +13,10 @@ use crate::failure::Failure;
 
 /// Starts the line that holds the verdict, among whatever the collector prints.
 const MARK: &str = "gclab-check-verdict ";
+
+/// What the standard library prints before it aborts for these two causes.
+const STACK_OVERFLOW: &[&str] = &["stack overflow", "overflowed its stack"];
+const NO_MEMORY: &[&str] = &["memory allocation of", "failed to allocate", "out of memory"];
 
 const LOOP_OR_LIMIT: &str = "raise the limit; if no limit is enough, look for an endless loop";
 
@@ -46,41 +50,43 @@ fn run(collector: &str, check: &Check, args: &CheckArgs) -> io::Result<Verdict> 
         .stdin(Stdio::null())
         .stderr(writer.try_clone()?)
         .stdout(writer);
+    let kills_before = OutOfMemoryKills::so_far();
     let child = ChildProcess::spawn(command)?;
     let (mut verdict, mut last_words) = (None, String::new());
     for line in BufReader::new(output).split(b'\n') {
         let line = String::from_utf8_lossy(&line?).into_owned();
         match line.strip_prefix(MARK) {
             Some(json) => verdict = serde_json::from_str(json).ok(),
-            // The standard library ends some of its messages with a note on backtraces.
-            None if line.trim().is_empty() || line.starts_with("note: ") => {}
+            // A backtrace may follow the line that gives the cause.
+            None if says_any(&last_words, STACK_OVERFLOW) || says_any(&last_words, NO_MEMORY) => {}
+            None if line.trim().is_empty() => {}
             None => last_words = line,
         }
     }
     let status = child.wait()?;
-    Ok(verdict.unwrap_or_else(|| Verdict::failed(check, cause_of_death(status, &last_words))))
+    Ok(verdict.unwrap_or_else(|| {
+        Verdict::failed(check, cause_of_death(status, kills_before, &last_words))
+    }))
 }
 
 /// Why a child ended without a verdict.
-fn cause_of_death(status: ExitStatus, last_words: &str) -> Fault {
-    let says_any = |phrases: &[&str]| phrases.iter().any(|phrase| last_words.contains(phrase));
+fn cause_of_death(status: ExitStatus, kills_before: OutOfMemoryKills, last_words: &str) -> Fault {
     let problem = format!("the check's process died ({status}) {last_words}");
     let problem = problem.trim_end();
-    if says_any(&["stack overflow", "overflowed its stack"]) {
+    if says_any(last_words, STACK_OVERFLOW) {
         Fault::new(FaultKind::Crash, "the collector overflowed its stack").with_hint(
             "recursion takes a frame for each object of a chain, and never ends on a cycle \
              unless it marks first: keep the objects that are still to be scanned in a `Vec`",
         )
-    } else if let Some(resource) = Resource::used_up_by(status) {
+    } else if let Some(resource) = Resource::used_up_by(status, kills_before) {
         Fault::limit(resource, problem).with_hint(LOOP_OR_LIMIT)
-    } else if says_any(&["memory allocation of", "failed to allocate", "out of memory"])
-        && !Resource::Memory.limits().is_empty()
-    {
+    } else if says_any(last_words, NO_MEMORY) && !Resource::Memory.limits().is_empty() {
         Fault::limit(Resource::Memory, problem).with_hint(LOOP_OR_LIMIT)
     } else {
-        Fault::new(FaultKind::Crash, problem).with_hint(
-            "does a loop take more and more memory? The system kills a process that passes the \
-             memory limit of its machine or container, or a limit on processor time",
-        )
+        Fault::new(FaultKind::Crash, problem).with_hint("does a loop take more and more memory?")
     }
+}
+
+fn says_any(line: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| line.contains(phrase))
 }
