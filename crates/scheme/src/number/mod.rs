@@ -127,7 +127,7 @@ impl Number {
     /// About how many bits it takes.
     pub(crate) fn bits(&self) -> usize {
         match self {
-            Small(small) => (i64::BITS - small.unsigned_abs().leading_zeros()) as usize,
+            Small(small) => small.unsigned_abs().bit_width() as usize,
             Big(big) => big.bit_len(),
             Ratio(ratio) => ratio.numerator().bit_len().max(ratio.denominator().bit_len()),
             Real(_) => 0,
