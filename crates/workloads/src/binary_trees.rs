@@ -19,23 +19,17 @@ gclab::record! {
     struct Tree { left: Option<Tree>, right: Option<Tree> }
 }
 
-#[inline(always)]
 fn build(m: &mut Mutator, depth: u32) -> Result<Gc<'_, Tree>, OutOfMemory> {
-    if depth == 0 { Tree::new(m, Nil, Nil) } else { build_branch(m, depth) }
-}
-
-fn build_branch(m: &mut Mutator, depth: u32) -> Result<Gc<'_, Tree>, OutOfMemory> {
+    if depth == 0 {
+        return Tree::new(m, Nil, Nil);
+    }
     let left = build(m, depth - 1)?.root();
     let right = build(m, depth - 1)?.root();
     Tree::new(m, &left, &right)
 }
 
-#[inline(always)]
 fn count(tree: Gc<Tree>) -> u64 {
-    tree.left().map_or(1, |left| count_branch(tree, left))
-}
-
-fn count_branch(tree: Gc<Tree>, left: Gc<Tree>) -> u64 {
+    let Some(left) = tree.left() else { return 1 };
     1 + count(left) + count(tree.right().expect("a tree has two subtrees or none"))
 }
 

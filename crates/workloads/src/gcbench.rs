@@ -19,33 +19,26 @@ gclab::record! {
     struct Node { left: Option<Node>, right: Option<Node>, i: i32, j: i32 }
 }
 
-#[inline(always)]
 fn leaf(m: &mut Mutator) -> Result<Gc<'_, Node>, OutOfMemory> {
     Node::new(m, Nil, Nil, 0, 0)
 }
 
-#[inline(always)]
 fn populate(m: &mut Mutator, depth: u32, node: &Root<Node>) -> Result<(), OutOfMemory> {
-    if depth == 0 { Ok(()) } else { populate_branch(m, depth, node) }
-}
-
-fn populate_branch(m: &mut Mutator, depth: u32, node: &Root<Node>) -> Result<(), OutOfMemory> {
-    let left = leaf(m)?;
-    node.get(left.mutator()).set_left(left);
-    let left = left.root();
-    let right = leaf(m)?;
-    node.get(right.mutator()).set_right(right);
-    let right = right.root();
+    if depth == 0 {
+        return Ok(());
+    }
+    let left = leaf(m)?.root();
+    node.get(m).set_left(&left);
+    let right = leaf(m)?.root();
+    node.get(m).set_right(&right);
     populate(m, depth - 1, &left)?;
     populate(m, depth - 1, &right)
 }
 
-#[inline(always)]
 fn make(m: &mut Mutator, depth: u32) -> Result<Gc<'_, Node>, OutOfMemory> {
-    if depth == 0 { leaf(m) } else { make_branch(m, depth) }
-}
-
-fn make_branch(m: &mut Mutator, depth: u32) -> Result<Gc<'_, Node>, OutOfMemory> {
+    if depth == 0 {
+        return leaf(m);
+    }
     let left = make(m, depth - 1)?.root();
     let right = make(m, depth - 1)?.root();
     Node::new(m, &left, &right, 0, 0)

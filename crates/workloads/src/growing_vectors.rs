@@ -1,6 +1,6 @@
 //! Fills vectors that double as they grow, and keeps each until another takes its place.
 
-use gclab::{Array, ByteSize, Mutator, Nil, OutOfMemory, Root};
+use gclab::{Array, ByteSize, Gc, Mutator, Nil, OutOfMemory, Root};
 
 use crate::{Checksum, Random, Workload};
 
@@ -18,19 +18,23 @@ pub(crate) const WORKLOAD: Workload = Workload {
 const MOST_DOUBLINGS: u32 = 17;
 
 gclab::record! {
-    struct Vector { length: u32, items: Array<u32> }
+    struct Vector { length: u32, items: Option<Array<u32>> }
+}
+
+fn items(vector: Gc<'_, Vector>) -> Gc<'_, Array<u32>> {
+    vector.items().expect("a vector is given its items when it is made")
 }
 
 fn push(m: &mut Mutator, vector: &Root<Vector>, item: u32) -> Result<(), OutOfMemory> {
     let length = vector.get(m).length() as usize;
-    if length == vector.get(m).items().len() {
+    if length == items(vector.get(m)).len() {
         let doubled = Array::<u32>::new(m, 2 * length, 0)?;
         let vector = vector.get(doubled.mutator());
-        vector.items().iter().enumerate().for_each(|(index, item)| doubled.set(index, item));
+        items(vector).iter().enumerate().for_each(|(index, item)| doubled.set(index, item));
         vector.set_items(doubled);
     }
     let vector = vector.get(m);
-    vector.items().set(length, item);
+    items(vector).set(length, item);
     vector.set_length(length as u32 + 1);
     Ok(())
 }
@@ -43,15 +47,15 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
         let half = 2 << (random.draw() | 1 << MOST_DOUBLINGS).trailing_zeros();
         let length = half + 1 + random.draw() % half;
         let slot = random.below(size);
-        let items = Array::<u32>::new(m, 4, 0)?.root();
-        let vector = Vector::new(m, 0, &items)?.root();
-        drop(items);
+        let vector = Vector::new(m, 0, Nil)?.root();
+        let first_items = Array::<u32>::new(m, 4, 0)?;
+        vector.get(first_items.mutator()).set_items(first_items);
         for i in 0..length {
             push(m, &vector, step + i)?;
         }
         let table = table.get(m);
         if let Some(old) = table.get(slot) {
-            sum.fold(old.length() + old.items().get(random.below(old.length())));
+            sum.fold(old.length() + items(old).get(random.below(old.length())));
         }
         table.set(slot, &vector);
     }

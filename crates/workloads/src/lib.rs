@@ -1,7 +1,8 @@
 //! The bundled workloads: allocation-heavy programs on gclab's public API.
 //!
-//! Each is a port of a Java program of the benchmark, with the same objects, stores and random
-//! draws, and so the same checksum. None knows which collector it runs on.
+//! Each is a port of a Java program of the benchmark, with the same objects in the same order, the
+//! same stores and random draws, and so the same checksum. Each is written as a user would write it:
+//! none is inlined by hand, and none knows which collector it runs on.
 //!
 //! ```
 //! use gclab::Heap;
@@ -116,7 +117,8 @@ pub struct Workload {
     pub default_size: u32,
     /// A size for tests.
     pub small_size: u32,
-    /// The heap that the default size is benchmarked in: about three times HotSpot's live data.
+    /// The heap that the default size is benchmarked in: about three times its peak live data on
+    /// HotSpot, with compressed references and compact headers.
     pub benchmark_heap: ByteSize,
     /// The program itself, which is given a size and random numbers.
     pub program: Program,

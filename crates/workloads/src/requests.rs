@@ -16,7 +16,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
 };
 
 gclab::record! {
-    struct Account { profile: Bytes, last_request: Option<Pair> }
+    struct Account { profile: Option<Bytes>, last_request: Option<Pair> }
 }
 
 fn text(field: Gc<'_, Pair>) -> Gc<'_, Bytes> {
@@ -32,9 +32,10 @@ pub(crate) fn run(
     let mut sum = Checksum::default();
     let accounts = Array::<Option<Account>>::new(m, size as usize, Nil)?.root();
     for i in 0..size as usize {
-        let profile = Bytes::new(m, 64, 0)?.root();
-        let account = Account::new(m, &profile, Nil)?;
-        accounts.get(account.mutator()).set(i, account);
+        let account = Account::new(m, Nil, Nil)?.root();
+        let profile = Bytes::new(m, 64, 0)?;
+        account.get(profile.mutator()).set_profile(profile);
+        accounts.get(m).set(i, &account);
     }
     for step in 0..10 * size {
         next_step();
@@ -54,7 +55,7 @@ pub(crate) fn run(
         }
         if step % 256 == 0 {
             let account = accounts.get(m).get(who).expect("every account is open");
-            total += account.profile().len();
+            total += account.profile().expect("every account has a profile").len();
             total += account.last_request().map_or(0, |field| text(field).len());
             account.set_last_request(&fields);
         }
