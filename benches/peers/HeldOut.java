@@ -51,6 +51,7 @@ final class HeldOut {
             if (step % period == 0) versions[step / period % 8] = map;
             if (step % 4 == 0) fold(lookUp(versions[next() % 8], next() % size));
         }
+        LiveData.measure(versions, map);
         fold(height(map));
     }
 
@@ -73,7 +74,10 @@ final class HeldOut {
             for (int i = 0; i < length; i++) push(v, step + i);
             Vector old = table[slot];
             if (old != null) fold(old.length + old.items[next() % old.length]);
+            // The live data rises and falls with the few largest vectors, so it peaks as one arrives.
+            if (LiveData.MEASURED && half >= 1 << 17) LiveData.measure(table, v);
             table[slot] = v;
         }
+        LiveData.measure(table);
     }
 }

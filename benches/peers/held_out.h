@@ -23,12 +23,15 @@ static Avl *balance(Avl *l, Avl *entry, Avl *r) {
   if (height(l) > height(r) + 1) {
     Avl *inner = l->right;
     if (height(l->left) >= height(inner)) return join(l->left, l, join(inner, entry, r));
-    return join(join(l->left, l, inner->left), inner, join(inner->right, entry, r));
+    /* C leaves the order of arguments open, so the left subtree is made in a statement of its own. */
+    Avl *left = join(l->left, l, inner->left);
+    return join(left, inner, join(inner->right, entry, r));
   }
   if (height(r) > height(l) + 1) {
     Avl *inner = r->left;
     if (height(r->right) >= height(inner)) return join(join(l, entry, inner), r, r->right);
-    return join(join(l, entry, inner->left), inner, join(inner->right, r, r->right));
+    Avl *left = join(l, entry, inner->left);
+    return join(left, inner, join(inner->right, r, r->right));
   }
   return join(l, entry, r);
 }

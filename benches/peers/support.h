@@ -123,13 +123,3 @@ INL int next(void) {
 }
 
 INL void fold(int64_t x) { sum = sum * 31 + x; }
-
-static long peak_resident_kib(void) {
-  FILE *status = fopen("/proc/self/status", "r");
-  char line[256];
-  long kib = 0;
-  while (status && !kib && fgets(line, sizeof line, status)) sscanf(line, "VmHWM: %ld", &kib);
-  if (!kib) fail("no VmHWM in /proc/self/status");
-  fclose(status);
-  return kib;
-}

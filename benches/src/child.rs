@@ -14,6 +14,7 @@ use gclab_workloads::Workload;
 
 use crate::job::Job;
 use crate::outcome::Repeat;
+use crate::residency::Residency;
 use crate::steps::{self, StepClock};
 use crate::{options, process};
 
@@ -102,7 +103,8 @@ pub fn timed(work: impl FnOnce() -> Result<u64>) -> Result<Repeat> {
     let checksum = work()?;
     let (wall_ms, cpu_ms) = (millis(start.elapsed()), millis(process_cpu_time() - cpu));
     let peak_rss_kib = peak_resident_bytes() / 1024;
-    Ok(Repeat { checksum, wall_ms, cpu_ms, peak_rss_kib, ..Repeat::default() })
+    let residency = Residency::of_this_process()?;
+    Ok(Repeat { checksum, wall_ms, cpu_ms, peak_rss_kib, residency, ..Repeat::default() })
 }
 
 fn millis(time: Duration) -> f64 {

@@ -5,7 +5,7 @@ use gclab::{ByteSize, HeapBuilder};
 use gclab_workloads::Workload;
 use serde::Serialize;
 
-/// No collector is tuned on these, so they are reported apart.
+/// No collector is tuned on these, so the tables mark them.
 const HELD_OUT: [&str; 2] = ["versioned-map", "growing-vectors"];
 /// The size of these is a depth, so their live data doubles with each step.
 const TREES: [&str; 2] = ["binary-trees", "gcbench"];

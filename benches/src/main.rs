@@ -10,6 +10,7 @@ mod options;
 mod outcome;
 mod peers;
 mod process;
+mod residency;
 mod scaling;
 mod scheme;
 mod steps;

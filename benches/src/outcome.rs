@@ -6,6 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use serde::{Serialize, Serializer};
 
+use crate::residency::Residency;
 use crate::steps::Steps;
 
 /// One timed run of a workload.
@@ -19,6 +20,7 @@ pub struct Repeat {
     pub max_pause_ms: f64,
     /// Since the process started.
     pub peak_rss_kib: u64,
+    pub residency: Residency,
     /// Only gclab gives this.
     pub p99_pause_ms: Option<f64>,
     pub steps: Option<Steps>,
@@ -49,6 +51,7 @@ impl Repeat {
             pause_ms,
             max_pause_ms,
             peak_rss_kib: field(line, "peak_rss_kib")?,
+            residency: Residency::parse(line)?,
             p99_pause_ms: field(line, "p99_pause_ms").ok(),
             steps: Steps::parse(line)?,
         })
@@ -61,7 +64,8 @@ impl fmt::Display for Repeat {
         write!(
             f,
             "checksum={checksum:016x} wall_ms={wall_ms} cpu_ms={cpu_ms} pause_ms={pause_ms} \
-             max_pause_ms={max_pause_ms} peak_rss_kib={peak_rss_kib}"
+             max_pause_ms={max_pause_ms} peak_rss_kib={peak_rss_kib} {}",
+            self.residency
         )?;
         self.p99_pause_ms.map_or(Ok(()), |p99| write!(f, " p99_pause_ms={p99}"))
     }
@@ -134,7 +138,7 @@ mod tests {
             max_pause_ms: 0.5,
             peak_rss_kib,
             p99_pause_ms: Some(0.25),
-            steps: None,
+            ..Repeat::default()
         }
     }
 

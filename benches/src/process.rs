@@ -23,6 +23,17 @@ pub fn run(command: Command, limit: Duration) -> Result<Output> {
     gclab_compare::process::run(command, Stdio::null(), limit, || false).context(context)
 }
 
+/// All that a process printed but its measurements. A JVM's warnings are on standard output.
+pub fn messages(output: &Output) -> impl Iterator<Item = &str> {
+    let is_measurement = |line: &str| {
+        line.starts_with("checksum=")
+            || line.starts_with("live_bytes=")
+            || line.contains("] Safepoint \"")
+    };
+    let lines = output.stderr.lines().chain(output.stdout.lines());
+    lines.filter(move |line| !line.trim().is_empty() && !is_measurement(line))
+}
+
 impl Outcome {
     /// How a process ended. `parse` reads the line of one repeat.
     pub fn of(output: &Output, parse: impl Fn(&str) -> Result<Repeat>) -> Result<Outcome> {
@@ -33,8 +44,7 @@ impl Outcome {
             ensure!(!repeats.is_empty(), "no measurements in {:?}", output.stdout);
             return Ok(Outcome::Finished(repeats));
         }
-        let lines = output.stderr.lines().chain(output.stdout.lines());
-        let messages: Vec<_> = lines.filter(|line| !line.contains("] Safepoint ")).collect();
+        let messages: Vec<_> = messages(output).collect();
         let full = |line: &&str| line.contains("out of memory") || line.contains("OutOfMemory");
         if messages.iter().any(full) {
             return Ok(Outcome::OutOfMemory);
@@ -61,6 +71,15 @@ mod tests {
         assert_eq!(outcome(Some(1), "Error: out of memory").unwrap(), Outcome::OutOfMemory);
         assert_eq!(outcome(Some(1), "java.lang.OutOfMemoryError").unwrap(), Outcome::OutOfMemory);
         assert!(matches!(outcome(Some(101), "panicked"), Ok(Outcome::Crashed(_))));
+    }
+
+    #[test]
+    fn the_warnings_on_both_streams_are_kept() {
+        let stdout = "[0.001s][warning][pagesize] Small pages\nlive_bytes=1\nchecksum=1\n".into();
+        let stderr = "[5ns] Safepoint \"ZMarkEndOld\", Total: 3 ns\n\nVM warning: old\n".into();
+        let output = Output { status: None, stdout, stderr };
+        let expected = ["VM warning: old", "[0.001s][warning][pagesize] Small pages"];
+        assert_eq!(messages(&output).collect::<Vec<_>>(), expected);
     }
 
     #[test]

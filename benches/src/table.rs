@@ -29,6 +29,13 @@ impl Table {
     }
 }
 
+/// Prints a Markdown list, or nothing if there are no items.
+pub fn print_list(items: impl IntoIterator<Item = impl std::fmt::Display>) {
+    if items.into_iter().inspect(|item| println!("- {item}")).count() > 0 {
+        println!();
+    }
+}
+
 pub fn times(ratio: f64) -> String {
     if ratio < 0.1 { format!("{ratio:.3}x") } else { format!("{}x", figure(ratio)) }
 }

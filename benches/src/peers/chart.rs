@@ -7,30 +7,33 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::contender::Peer;
-use super::results::{BASE, Metric, Results, Row};
-use crate::job::is_held_out;
+use super::mean::Mean;
+use super::metric::Metric;
+use super::results::{BASE, Heaps, Results, Row};
 
-const SIZE: (u32, u32) = (1240, 460);
+const SIZE: (u32, u32) = (1240, 480);
 const INK: RGBColor = RGBColor(122, 131, 142);
 /// The part of a group's width that its bars take.
 const FILL: f64 = 0.78;
 
 struct Group {
     label: &'static str,
-    note: &'static str,
-    bars: Vec<Bar>,
+    note: String,
+    /// A bar is absent if its contender or gclab did not finish.
+    bars: Vec<Option<Bar>>,
 }
 
-enum Bar {
-    /// The binary logarithm of the ratio, so that a win and an equal loss are equally long.
-    Doublings(f64),
-    Absent,
+struct Bar {
+    ratio: f64,
+    /// The worst and the best workload's ratio, if this is a mean.
+    range: Option<[f64; 2]>,
+    /// Whether the peer needed more heap than it was first given.
+    enlarged: bool,
 }
 
-impl Bar {
-    fn new(ratio: Option<f64>) -> Bar {
-        ratio.map_or(Bar::Absent, |ratio| Bar::Doublings(ratio.log2()))
-    }
+/// A bar's height is the binary logarithm, so that a win and an equal loss are equally long.
+fn height(ratio: f64) -> f64 {
+    ratio.log2()
 }
 
 /// The chart, as SVG.
@@ -50,24 +53,53 @@ pub fn draw(results: &Results) -> Result<String> {
         canvas.draw(&Text::new(title, (56, 18), font(20, INK, HPos::Left)))?;
         draw_legend(&canvas, columns.iter().map(|&column| results.contenders[column].name))?;
         draw_bars(&canvas, &groups)?;
+        let foot = (56, SIZE.1 as i32 - 12);
+        canvas.draw(&Text::new(footnote(results, &groups), foot, font(14, INK, HPos::Left)))?;
         canvas.present()?;
     }
     Ok(svg)
 }
 
 fn groups(results: &Results, columns: &[usize]) -> Vec<Group> {
+    // Each contender is drawn in the heaps that the headline takes for it.
+    let mean = |column| Mean::least(results, column, BASE, Metric::Wall);
+    let workload_bar = |row: &Row, column| {
+        let heaps = mean(column).map_or(Heaps::Own, |mean| mean.heaps);
+        let enlarged = row.trial(column, heaps).enlarged_mib().is_some();
+        Some(Bar { ratio: row.ratio(column, BASE, heaps, Metric::Wall)?, range: None, enlarged })
+    };
     let workload = |row: &Row| Group {
         label: row.job.workload,
-        note: if is_held_out(row.job.workload) { "(held out)" } else { "" },
-        bars: columns.iter().map(|&column| Bar::new(row.ratio(column, Metric::Wall))).collect(),
+        note: if row.held_out { "(held out)" } else { "" }.into(),
+        bars: columns.iter().map(|&column| workload_bar(row, column)).collect(),
     };
-    let mean = |&column| Bar::new(results.mean(column, Metric::Wall).map(|mean| mean.ratio));
-    let means = (results.tuned().count() > 1).then(|| Group {
-        label: "geometric",
-        note: "mean",
-        bars: columns.iter().map(mean).collect(),
+    let mean_bar = |&column| {
+        let Mean { ratio, worst, best, .. } = mean(column)?;
+        Some(Bar { ratio, range: Some([worst.ratio, best.ratio]), enlarged: false })
+    };
+    let means = (results.rows.len() > 1).then(|| Group {
+        label: "geometric mean",
+        note: format!("of {}, and range", results.rows.len()),
+        bars: columns.iter().map(mean_bar).collect(),
     });
-    results.tuned().map(workload).chain(means).chain(results.held_out().map(workload)).collect()
+    results.rows.iter().map(workload).chain(means).collect()
+}
+
+fn footnote(results: &Results, groups: &[Group]) -> String {
+    let bars = || groups.iter().flat_map(|group| &group.bars);
+    let in_own_heaps = |&column: &usize| {
+        let mean = Mean::least(results, column, BASE, Metric::Wall);
+        results.ran_twice(column) && mean.is_none_or(|mean| mean.heaps == Heaps::Own)
+    };
+    let own = results.columns().filter(in_own_heaps).map(|column| results.contenders[column].name);
+    let own = own.collect::<Vec<_>>().join(", ");
+    let notes = [
+        (!own.is_empty(), format!("Heaps sized by their own live data: {own}.")),
+        (bars().flatten().any(|bar| bar.enlarged), "* = it needed a larger heap.".into()),
+        (bars().any(Option::is_none), "? = it or gclab did not finish.".into()),
+    ];
+    let notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note));
+    notes.collect::<Vec<_>>().join(" ")
 }
 
 fn draw_legend<'n>(canvas: &Canvas, names: impl Iterator<Item = &'n str>) -> Result<()> {
@@ -81,13 +113,11 @@ fn draw_legend<'n>(canvas: &Canvas, names: impl Iterator<Item = &'n str>) -> Res
 }
 
 fn draw_bars(canvas: &Canvas, groups: &[Group]) -> Result<()> {
-    let heights = groups.iter().flat_map(|group| &group.bars).filter_map(|bar| match bar {
-        Bar::Doublings(height) => Some(*height),
-        Bar::Absent => None,
-    });
+    let bars = groups.iter().flat_map(|group| &group.bars).flatten();
+    let heights = bars.map(|bar| height(bar.ratio));
     let (low, high) = heights.fold((0f64, 1f64), |(low, high), y| (low.min(y), high.max(y)));
     let (low, high, end) = (low.floor(), high.ceil(), groups.len() as f64);
-    let plot = canvas.margin(72, 48, 56, 12);
+    let plot = canvas.margin(72, 68, 56, 12);
     let chart = ChartBuilder::on(&plot).build_cartesian_2d(0.0..end, low..high)?;
     let plot = chart.plotting_area();
     let label = |text: &str, at: (f64, f64), (right, down): (i32, i32), align| {
@@ -105,20 +135,23 @@ fn draw_bars(canvas: &Canvas, groups: &[Group]) -> Result<()> {
         let (middle, width) = (index as f64 + 0.5, FILL / group.bars.len() as f64);
         for (series, bar) in group.bars.iter().enumerate() {
             let left = middle - FILL / 2.0 + series as f64 * width;
-            match *bar {
-                Bar::Doublings(height) => {
-                    let corners = [(left, 0.0), (left + 0.9 * width, height)];
-                    plot.draw(&Rectangle::new(corners, colour(series).filled()))?;
-                }
-                Bar::Absent => label("?", (left + width / 2.0, 0.0), (0, -9), HPos::Center)?,
+            let centre = left + 0.45 * width;
+            let Some(bar) = bar else {
+                label("?", (centre, 0.0), (0, -9), HPos::Center)?;
+                continue;
+            };
+            let corners = [(left, 0.0), (left + 0.9 * width, height(bar.ratio))];
+            plot.draw(&Rectangle::new(corners, colour(series).filled()))?;
+            if let Some(range) = bar.range {
+                plot.draw(&PathElement::new(range.map(|ratio| (centre, height(ratio))), INK))?;
+            }
+            if bar.enlarged {
+                label("*", (centre, height(bar.ratio).max(0.0)), (0, -5), HPos::Center)?;
             }
         }
         label(group.label, (middle, low), (0, 16), HPos::Center)?;
-        label(group.note, (middle, low), (0, 32), HPos::Center)?;
+        label(&group.note, (middle, low), (0, 32), HPos::Center)?;
     }
     plot.draw(&PathElement::new([(0.0, 0.0), (end, 0.0)], INK.stroke_width(2)))?;
-    if groups.iter().flat_map(|group| &group.bars).any(|bar| matches!(bar, Bar::Absent)) {
-        label("? = it or gclab did not finish", (end, high), (0, -54), HPos::Right)?;
-    }
     Ok(())
 }

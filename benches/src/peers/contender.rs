@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::ValueEnum;
 use gclab::CollectorSpec;
+use gclab_compare::process::Output;
 use serde::Serialize;
 
 use super::boehm;
@@ -37,6 +38,10 @@ impl Peer {
             Peer::Boehm => "Boehm",
             Peer::Bumpalo => "bumpalo",
         }
+    }
+
+    pub fn is_hotspot(self) -> bool {
+        !matches!(self, Peer::Boehm | Peer::Bumpalo)
     }
 }
 
@@ -122,20 +127,43 @@ impl Contender {
         repeats: u32,
         limit: Duration,
         time_steps: bool,
-    ) -> Result<Outcome> {
+    ) -> Result<(Outcome, Output)> {
+        self.run_with(time_steps.then_some(steps::SWITCH), job, repeats, limit)
+    }
+
+    /// A run that prints its live data, and whose times mean nothing. Only HotSpot has one.
+    pub fn measure_live_data(
+        &self,
+        job: &Job,
+        limit: Duration,
+    ) -> Result<Option<(Outcome, Output)>> {
+        let run = || self.run_with(Some(hotspot::LIVE_DATA_SWITCH), job, 1, limit);
+        matches!(self.program, Program::HotSpot(..)).then(run).transpose()
+    }
+
+    /// Runs with the environment variable `switch` set, and none of the other switches.
+    fn run_with(
+        &self,
+        switch: Option<&str>,
+        job: &Job,
+        repeats: u32,
+        limit: Duration,
+    ) -> Result<(Outcome, Output)> {
         let mut command = match &self.program {
             Program::Gclab(collector) => child::command(*collector, job, repeats)?,
             Program::HotSpot(jdk, flags) => jdk.command(flags, job, repeats),
             Program::Boehm(program) => boehm::command(program, job, repeats),
             Program::Floor => floor::command(job, repeats)?,
         };
-        command.env_remove(steps::SWITCH).envs(time_steps.then_some((steps::SWITCH, "1")));
+        command.env_remove(steps::SWITCH).env_remove(hotspot::LIVE_DATA_SWITCH);
+        command.envs(switch.map(|name| (name, "1")));
         let output = process::run(command, limit)?;
-        match self.program {
+        let outcome = match self.program {
             Program::HotSpot(..) => Outcome::of(&output, |line| {
                 hotspot::repeat(line, &hotspot::pauses(&output.stderr)?)
             }),
             _ => Outcome::of(&output, Repeat::parse),
-        }
+        };
+        Ok((outcome?, output))
     }
 }

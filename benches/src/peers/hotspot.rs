@@ -12,8 +12,11 @@ use crate::outcome::{Repeat, field};
 
 pub const INSTALL: &str = "Install one with `micromamba create -n jdk25 -c conda-forge openjdk=25` \
                            or from your distribution, and point JAVA_HOME at it.";
+/// The environment variable that asks the Java workloads to measure their live data.
+pub const LIVE_DATA_SWITCH: &str = "MEASURE_LIVE";
 const VERSION: u32 = 25;
-const SOURCES: [&str; 3] = ["Workloads.java", "HeldOut.java", "Steps.java"];
+const SOURCES: [&str; 5] =
+    ["Workloads.java", "HeldOut.java", "LiveData.java", "Residency.java", "Steps.java"];
 /// How the names of the collectors' safepoints start. The VM has others, which are left out.
 const COLLECTORS: [&str; 5] = ["Serial", "Parallel", "G1", "Shenandoah", "Z"];
 
@@ -121,7 +124,8 @@ mod tests {
             safepoint("G1CollectFull", 300, 20),
         ];
         let line = "checksum=ff wall_ms=100.0 cpu_ms=120.0 start_ns=100000000 end_ns=200000000 \
-                    peak_rss_kib=64";
+                    peak_rss_kib=64 anonymous_kib=8 anonymous_huge_kib=0 shared_kib=0 \
+                    shared_huge_kib=0";
         let repeat = repeat(line, &pauses(&log.concat()).unwrap()).unwrap();
         assert_eq!((repeat.checksum, repeat.pause_ms, repeat.max_pause_ms), (255, 8.0, 5.0));
     }

@@ -1,11 +1,11 @@
 //! What the concurrent collector is meant to reach against the peers, and whether it does.
 
 use gclab::collectors::CONCURRENT;
-use gclab_compare::statistics::{geometric_mean, ratio};
 
 use super::contender::Peer;
-use super::results::{Metric, Results, Row};
-use super::targets::{Target, print_table};
+use super::metric::Metric;
+use super::results::{Heaps, Results};
+use super::targets::{self, Target, print_table};
 use crate::table::{BLANK, figure, times};
 
 /// The least geometric mean of a peer's wall time over the collector's.
@@ -15,25 +15,18 @@ const LONGEST_PAUSE: f64 = 10.0;
 const P99_PAUSE_MS: f64 = 1.0;
 
 pub fn print_targets(results: &Results) {
-    let Some(own) = results.own_column(CONCURRENT.name) else { return };
-    let over_own = |row: &Row, peer, metric| {
-        ratio(row.median(results.column(peer)?, metric)?, row.median(own, metric)?)
-    };
-    let wall = WALL.map(|(peer, least)| {
-        // A workload that either fails leaves the mean unmeasured.
-        let ratios: Option<Vec<_>> =
-            results.tuned().map(|row| over_own(row, peer, Metric::Wall)).collect();
-        let what = format!("Wall time, geometric mean: {} over gclab", peer.name());
-        at_least(what, least, ratios.and_then(|ratios| geometric_mean(&ratios)))
+    let Some(base) = results.gclab_column(CONCURRENT.name) else { return };
+    let wall = WALL
+        .map(|(peer, least)| targets::mean(results, base, "Wall time", Metric::Wall, peer, least));
+    let longest = results.rows.iter().map(|row| {
+        let what = format!("Longest pause, {}: G1 over gclab", row.label());
+        let ratio = |g1| row.least_ratio(g1, base, Metric::LongestPause);
+        at_least(what, LONGEST_PAUSE, results.column(Peer::G1).and_then(ratio))
     });
-    let longest = results.tuned().map(|row| {
-        let what = format!("Longest pause, {}: G1 over gclab", row.job.workload);
-        at_least(what, LONGEST_PAUSE, over_own(row, Peer::G1, Metric::LongestPause))
-    });
-    let p99 = results.tuned().map(|row| {
-        let p99 = row.median(own, Metric::PauseP99);
+    let p99 = results.rows.iter().map(|row| {
+        let p99 = row.trial(base, Heaps::Common).median(Metric::PauseP99);
         Target {
-            what: format!("Pause p99 in ms, {}", row.job.workload),
+            what: format!("Pause p99 in ms, {}", row.label()),
             wanted: format!("under {P99_PAUSE_MS}"),
             measured: p99.map_or(BLANK.into(), figure),
             met: p99.map(|p99| p99 < P99_PAUSE_MS),
@@ -43,13 +36,13 @@ pub fn print_targets(results: &Results) {
 }
 
 pub fn print_step_targets(results: &Results) {
-    let Some(own) = results.own_column(CONCURRENT.name) else { return };
+    let Some(base) = results.gclab_column(CONCURRENT.name) else { return };
     let peers = || results.columns().filter(|&column| results.contenders[column].peer.is_some());
     let targets = results.rows.iter().flat_map(|row| {
         [Metric::StepP9999, Metric::LongestStep].map(|metric| {
-            let best = peers().filter_map(|column| row.median(column, metric)).reduce(f64::min);
-            let what = format!("{}, {}: best peer over gclab", metric.title(), row.job.workload);
-            at_least(what, 1.0, best.zip(row.median(own, metric)).and_then(|(a, b)| ratio(a, b)))
+            let ratios = peers().filter_map(|column| row.least_ratio(column, base, metric));
+            let what = format!("{}, {}: best peer over gclab", metric.title(), row.label());
+            at_least(what, 1.0, ratios.reduce(f64::min))
         })
     });
     print_table(CONCURRENT.name, targets);

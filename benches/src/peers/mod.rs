@@ -3,11 +3,22 @@
 mod boehm;
 mod chart;
 mod contender;
+#[cfg(test)]
+mod fixture;
+mod headline;
 mod hotspot;
+mod huge_pages;
 mod low_pause;
+mod mean;
+mod measure;
+mod metric;
+mod outputs;
+mod own_heap;
 mod report;
 mod results;
 mod targets;
+mod trial;
+mod warnings;
 
 use std::fs;
 use std::num::NonZero;
@@ -18,14 +29,11 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use gclab::collectors;
 
-use self::contender::{Contender, Peer};
-use self::results::{Results, Row};
+use self::contender::Peer;
+use self::huge_pages::KernelSettings;
+use self::results::{Entry, Results, Row};
 use crate::options::{self, Collectors, Repetition, Work};
 use crate::outcome::Outcome;
-
-/// A conservative collector runs out of memory by chance, and a mean without that workload could
-/// flatter gclab.
-const PEER_RETRIES: usize = 3;
 
 #[derive(Args)]
 pub struct Options {
@@ -38,12 +46,15 @@ pub struct Options {
     collectors: Collectors,
     #[command(flatten)]
     repetition: Repetition,
-    /// Scales the heap alone; 1 is about three times HotSpot's live data
+    /// Scales the heaps alone; 1 is about three times HotSpot's live data
     #[arg(long, default_value_t = 1.0, value_parser = options::factor)]
     heap_factor: f64,
     /// Leaves the size of the heap to each collector
     #[arg(long, conflicts_with = "heap_factor")]
     growing: bool,
+    /// Neither measures HotSpot's live data nor gives its collectors heaps of their own
+    #[arg(long)]
+    common_heap_only: bool,
     /// Times each step of the workloads that have steps, in place of the usual figures
     #[arg(long, conflicts_with = "chart")]
     steps: bool,
@@ -64,11 +75,7 @@ pub fn run(options: &Options) -> Result<()> {
     if options.growing {
         jobs.iter_mut().for_each(|job| job.heap_mib = None);
     }
-    // A bad path should not wait for the end of a long run.
-    for path in options.json.iter().chain(&options.chart) {
-        let file = fs::File::options().append(true).create(true).open(path);
-        file.with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    options.json.iter().chain(&options.chart).try_for_each(|path| outputs::check_writable(path))?;
 
     let collectors = options.collectors.or(&[collectors::DEFAULT]);
     let (mut contenders, missing) = contender::prepare(&collectors, options.peers.as_deref());
@@ -80,12 +87,21 @@ pub fn run(options: &Options) -> Result<()> {
         repeats: options.repetition.repeats,
         size_factor: options.work.size_factor,
         heap_factor: (!options.growing).then_some(options.heap_factor),
+        transparent_hugepage: KernelSettings::read(),
         contenders: contenders.iter().map(|contender| contender.identity.clone()).collect(),
         missing,
         rows: jobs.iter().map(|&job| Row::new(job, contenders.len())).collect(),
     };
-    for round in 0..results.rounds {
-        results.rows.iter_mut().try_for_each(|row| measure(options, &contenders, round, row))?;
+    if !options.common_heap_only {
+        results
+            .rows
+            .iter_mut()
+            .try_for_each(|row| measure::live_data(options, &contenders, row))?;
+    }
+    for round in 0..results.rounds as usize {
+        for row in &mut results.rows {
+            measure::round(options, &contenders, round, row)?;
+        }
     }
 
     if options.steps {
@@ -94,43 +110,14 @@ pub fn run(options: &Options) -> Result<()> {
         report::print(&results)
     }
     if let Some(path) = &options.json {
-        fs::write(path, serde_json::to_string_pretty(&results)? + "\n")?;
+        outputs::write(path, &outputs::json(&results)?)?;
     }
     if let Some(path) = &options.chart {
-        fs::write(path, chart::draw(&results)?)?;
+        outputs::write(path, &chart::draw(&results)?)?;
     }
-    let mut outcomes = results.rows.iter().flat_map(|row| row.outcomes.iter().flatten());
+    let entries = results.rows.iter().flat_map(|row| &row.entries);
+    let mut outcomes = entries.flat_map(Entry::trials).flat_map(|trial| &trial.rounds);
     ensure!(!outcomes.any(|outcome| matches!(outcome, Outcome::Crashed(_))), "a process crashed");
-    Ok(())
-}
-
-/// Runs each contender once on the row's job, but for those that have already failed it.
-fn measure(options: &Options, contenders: &[Contender], round: u32, row: &mut Row) -> Result<()> {
-    let Repetition { rounds, repeats } = options.repetition;
-    for turn in 0..contenders.len() {
-        // A different contender goes first in each round.
-        let column = (turn + round as usize) % contenders.len();
-        let contender = &contenders[column];
-        if !contender.takes(&row.job) || row.failure(column).is_some() {
-            continue;
-        }
-        let label = format!("{} on {}", row.job.workload, contender.identity.name);
-        let run = || -> Result<Outcome> {
-            let outcome =
-                contender.run(&row.job, repeats, options.work.time_limit(), options.steps);
-            let outcome = outcome.context(label.clone())?;
-            eprintln!("[{}/{rounds}] {label}: {outcome}", round + 1);
-            Ok(outcome)
-        };
-        let mut outcome = run()?;
-        for _ in 0..PEER_RETRIES {
-            if contender.identity.peer.is_some() && matches!(outcome, Outcome::OutOfMemory) {
-                outcome = run()?;
-            }
-        }
-        outcome.check(&mut row.checksum).context(label)?;
-        row.outcomes[column].push(outcome);
-    }
     Ok(())
 }
 

@@ -1,44 +1,45 @@
 //! The tables of a comparison.
 
+use gclab::ByteSize;
 use gclab_compare::statistics::spread;
 
-use super::results::{BASE, Metric, Results, Row};
-use super::{low_pause, targets};
-use crate::table::{BLANK, Table, figure, percent, times};
-
-const SPREAD: &str = "Spread, wall / pause";
+use super::mean::Mean;
+use super::metric::Metric;
+use super::results::{BASE, Heaps, Results, Row};
+use super::{headline, huge_pages, low_pause, own_heap, targets, warnings};
+use crate::job::mib;
+use crate::table::{BLANK, Table, figure, percent, print_list, times};
 
 pub fn print(results: &Results) {
     print_method(results);
-    if results.tuned().next().is_some() {
-        Metric::USUAL.into_iter().for_each(|metric| print_metric(results, metric));
-        print_spread(results);
+    for &heaps in results.heaps() {
+        Metric::USUAL.into_iter().for_each(|metric| print_metric(results, heaps, metric));
+        print_by_workload(results, heaps, "Spread, wall / pause", spread_cell);
     }
-    if results.held_out().next().is_some() {
-        print_held_out(results);
-    }
-    if results.tuned().next().is_some() {
-        targets::print(results);
-        low_pause::print_targets(results);
-    }
-    results.missing.iter().for_each(|note| println!("{note}\n"));
+    print_conditions(results);
+    targets::print(results);
+    low_pause::print_targets(results);
+    headline::print(results);
+    print_list(&results.missing);
 }
 
 /// The tables of a comparison in which steps were timed.
 pub fn print_steps(results: &Results) {
     print_method(results);
-    let mut grid = Grid::new(results, &["Workload", "Measure"], results.rows.iter());
-    for row in &results.rows {
-        for metric in [Metric::StepP9999, Metric::LongestStep, Metric::Utilisation] {
-            let value = |column| row.median(column, metric).map(figure);
-            let cell =
-                |column| value(column).unwrap_or(row.failure(column).unwrap_or(BLANK).into());
-            grid.row(&[row.job.workload, metric.title()], cell);
+    for &heaps in results.heaps() {
+        let mut grid = Grid::new(results, heaps, &["Workload", "Measure"]);
+        for row in &results.rows {
+            for metric in [Metric::StepP9999, Metric::LongestStep, Metric::Utilisation] {
+                grid.row(&[&row.label(), metric.title()], |column| {
+                    marked(row, column, heaps, row.trial(column, heaps).median(metric).map(figure))
+                });
+            }
         }
+        grid.print("What the program feels", 2);
     }
-    grid.table.print("What the program feels", 2);
+    print_conditions(results);
     low_pause::print_step_targets(results);
-    results.missing.iter().for_each(|note| println!("{note}\n"));
+    print_list(&results.missing);
 }
 
 fn print_method(results: &Results) {
@@ -49,13 +50,15 @@ fn print_method(results: &Results) {
         "Cores: {cores}. Rounds: {rounds}. Repeats: {repeats}. Size factor: {size_factor}.{jdk}\n\
          A figure is the median over the rounds, from each round's fastest repeat. Its ratio to\n\
          gclab's {} is in brackets: above 1, gclab takes less. Spread is the rounds'\n\
-         range over their median. The checksums of all finished runs agree.\n",
+         range over their median. \"In N MiB\" marks a peer that ran out of memory until it had\n\
+         that heap. No collector is tuned on a held-out workload, and every mean counts it.\n\
+         The checksums of all finished runs agree.\n",
         results.contenders[BASE].name
     );
-    let mut table = Table::new(["Workload", "Size", "Seed", "Heap, MiB", "Checksum"]);
-    for Row { job, checksum, .. } in &results.rows {
+    let mut table = Table::new(["Workload", "Size", "Seed", "Common heap, MiB", "Checksum"]);
+    for row @ Row { job, checksum, .. } in &results.rows {
         table.row([
-            job.workload.into(),
+            row.label(),
             job.size.to_string(),
             job.seed.to_string(),
             job.heap_mib.map_or("growing".into(), |mib| mib.to_string()),
@@ -63,71 +66,158 @@ fn print_method(results: &Results) {
         ]);
     }
     table.print("Work", 1);
+    print_live_data(results);
 }
 
-/// A table with a column for each contender that ran any of some rows.
+fn print_live_data(results: &Results) {
+    let columns: Vec<_> = results.columns().filter(|&it| results.has_live_data(it)).collect();
+    let Some(heap_factor) = results.heap_factor.filter(|_| !columns.is_empty()) else { return };
+    let name = |&column: &usize| results.contenders[column].name;
+    let mut table = Table::new(["Workload"].into_iter().chain(columns.iter().map(name)));
+    for row in &results.rows {
+        let cell = |&column: &usize| live_cell(row, column).unwrap_or(BLANK.into());
+        table.row([row.label()].into_iter().chain(columns.iter().map(cell)));
+    }
+    table.print("Peak live data, MiB (the common heap over it), and own heap", 1);
+    println!(
+        "A HotSpot collector's own heap is {} times its live data. It runs again in that heap only\n\
+         where that is over {} larger than the common one. Elsewhere, and for gclab, the tables of\n\
+         own heaps repeat the common heap's figure, which is marked \"=\".\n",
+        figure(own_heap::MULTIPLE * heap_factor),
+        percent(Some(own_heap::TOLERANCE)),
+    );
+    let once: Vec<_> = columns.iter().filter(|&&it| !results.ran_twice(it)).map(name).collect();
+    if !once.is_empty() {
+        println!("Not run again on any workload: {}.\n", once.join(", "));
+    }
+}
+
+fn live_cell(row: &Row, column: usize) -> Option<String> {
+    let entry = &row.entries[column];
+    let live = mib(ByteSize(entry.live_bytes?));
+    let own = entry.own_heap.as_ref();
+    let own_mib = own.and_then(|trial| trial.too_small_mib.first().copied().or(trial.heap_mib));
+    let own = own_mib.map_or(String::new(), |mib| format!(", own {mib}"));
+    Some(format!("{} ({}){own}", figure(live), times(row.job.heap_mib? as f64 / live)))
+}
+
+/// Prints what the contenders got from the kernel, and what they complained of.
+fn print_conditions(results: &Results) {
+    for &heaps in results.heaps() {
+        let heading = "Huge pages, anonymous + shared MiB (share of such memory)";
+        print_by_workload(results, heaps, heading, huge_pages_cell);
+    }
+    print_list(huge_pages::shortfalls(results));
+    let warnings = warnings::summary(results);
+    if !warnings.is_empty() {
+        println!("### Warnings\n");
+        print_list(warnings);
+    }
+}
+
+/// A table with a column for each contender, or in own heaps for gclab and HotSpot's collectors.
 struct Grid {
     table: Table,
     columns: Vec<usize>,
+    /// What follows the heading, if there are tables of both kinds of heap.
+    suffix: String,
 }
 
 impl Grid {
-    fn new<'r>(results: &Results, labels: &[&str], rows: impl Iterator<Item = &'r Row>) -> Grid {
-        let rows: Vec<_> = rows.collect();
-        let ran = |&column: &usize| rows.iter().any(|row| !row.outcomes[column].is_empty());
-        let columns: Vec<_> = results.columns().filter(ran).collect();
+    fn new(results: &Results, heaps: Heaps, labels: &[&str]) -> Grid {
+        let shown = |&it: &usize| heaps == Heaps::Common || it == BASE || results.has_live_data(it);
+        let columns: Vec<_> = results.columns().filter(shown).collect();
         let names = columns.iter().map(|&column| results.contenders[column].name);
-        Grid { table: Table::new(labels.iter().copied().chain(names)), columns }
+        let suffix = match results.heaps() {
+            [_] => String::new(),
+            _ => format!(": {}", heaps.name()),
+        };
+        Grid { table: Table::new(labels.iter().copied().chain(names)), columns, suffix }
     }
 
     fn row(&mut self, labels: &[&str], cell: impl Fn(usize) -> String) {
         let labels = labels.iter().map(|&label| label.to_owned());
         self.table.row(labels.chain(self.columns.iter().copied().map(cell)));
     }
-}
 
-fn print_metric(results: &Results, metric: Metric) {
-    let mut grid = Grid::new(results, &["Workload"], results.tuned());
-    for row in results.tuned() {
-        grid.row(&[row.job.workload], |column| cell(row, column, metric));
-    }
-    let workloads = results.tuned().count();
-    grid.row(&["Geometric mean"], |column| results.mean_text(column, metric, workloads));
-    grid.table.print(metric.title(), 1);
-}
-
-fn print_spread(results: &Results) {
-    let mut grid = Grid::new(results, &["Workload"], results.tuned());
-    for row in results.tuned() {
-        grid.row(&[row.job.workload], |column| spread_cell(row, column));
-    }
-    grid.table.print(SPREAD, 1);
-}
-
-fn print_held_out(results: &Results) {
-    let mut grid = Grid::new(results, &["Workload", "Measure"], results.held_out());
-    for row in results.held_out() {
-        for metric in Metric::USUAL {
-            grid.row(&[row.job.workload, metric.title()], |column| cell(row, column, metric));
-        }
-        grid.row(&[row.job.workload, SPREAD], |column| spread_cell(row, column));
-    }
-    grid.table.print("Held out from tuning, and from the means", 2);
-}
-
-fn cell(row: &Row, column: usize, metric: Metric) -> String {
-    match (row.median(column, metric), row.ratio(column, metric)) {
-        (None, _) => row.failure(column).unwrap_or(BLANK).into(),
-        (Some(value), Some(ratio)) if column != BASE => {
-            format!("{} ({})", figure(value), times(ratio))
-        }
-        (Some(value), _) => figure(value),
+    fn print(self, heading: &str, labels: usize) {
+        self.table.print(&format!("{heading}{}", self.suffix), labels);
     }
 }
 
-fn spread_cell(row: &Row, column: usize) -> String {
-    match [Metric::Wall, Metric::Pause].map(|metric| spread(&row.samples(column, metric))) {
-        [None, None] => BLANK.into(),
-        [wall, pause] => format!("{} / {}", percent(wall), percent(pause)),
+fn print_metric(results: &Results, heaps: Heaps, metric: Metric) {
+    let mut grid = Grid::new(results, heaps, &["Workload"]);
+    for row in &results.rows {
+        grid.row(&[&row.label()], |column| metric_cell(row, column, heaps, metric));
+    }
+    let mut summary = |label: &str, text: fn(Mean) -> String| {
+        grid.row(&[label], |column| {
+            let mean = Mean::of(results, column, BASE, heaps, metric).filter(|_| column != BASE);
+            mean.map_or(BLANK.into(), text)
+        });
+    };
+    summary(&format!("Geometric mean of {}", results.rows.len()), |mean| times(mean.ratio));
+    summary("Worst for gclab", |mean| mean.worst.to_string());
+    summary("Best for gclab", |mean| mean.best.to_string());
+    grid.print(metric.title(), 1);
+}
+
+fn print_by_workload(
+    results: &Results,
+    heaps: Heaps,
+    heading: &str,
+    cell: fn(&Row, usize, Heaps) -> Option<String>,
+) {
+    let mut grid = Grid::new(results, heaps, &["Workload"]);
+    for row in &results.rows {
+        grid.row(&[&row.label()], |column| marked(row, column, heaps, cell(row, column, heaps)));
+    }
+    grid.print(heading, 1);
+}
+
+/// A cell's figures or its failure, with a mark if its heap is not the one that the table names.
+fn marked(row: &Row, column: usize, heaps: Heaps, figures: Option<String>) -> String {
+    let trial = row.trial(column, heaps);
+    let Some(text) = figures.or(trial.failure().map(String::from)) else { return BLANK.into() };
+    let repeated = heaps == Heaps::Own && row.entries[column].own_heap.is_none();
+    let enlarged = trial.enlarged_mib().map_or(String::new(), |mib| format!(" in {mib} MiB"));
+    format!("{}{text}{enlarged}", if repeated { "= " } else { "" })
+}
+
+fn metric_cell(row: &Row, column: usize, heaps: Heaps, metric: Metric) -> String {
+    let ratio = row.ratio(column, BASE, heaps, metric).filter(|_| column != BASE);
+    let ratio = ratio.map_or(String::new(), |ratio| format!(" ({})", times(ratio)));
+    let value = row.trial(column, heaps).median(metric);
+    marked(row, column, heaps, value.map(|value| figure(value) + &ratio))
+}
+
+fn spread_cell(row: &Row, column: usize, heaps: Heaps) -> Option<String> {
+    let spread = |metric| spread(&row.trial(column, heaps).samples(metric));
+    Some(format!("{} / {}", percent(Some(spread(Metric::Wall)?)), percent(spread(Metric::Pause))))
+}
+
+fn huge_pages_cell(row: &Row, column: usize, heaps: Heaps) -> Option<String> {
+    let median = |metric| row.trial(column, heaps).median(metric);
+    let (anonymous, shared) = (median(Metric::AnonymousHuge)?, median(Metric::SharedHuge)?);
+    Some(format!("{anonymous:.0} + {shared:.0} ({})", percent(median(Metric::HugeShare))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::peers::fixture::{G1, results, trial};
+
+    #[test]
+    fn a_cell_says_which_heap_it_is_from() {
+        let mut row = results(&[("splay", [100.0, 200.0, 0.0])]).rows.remove(0);
+        let wall = |row: &Row, column, heaps| metric_cell(row, column, heaps, Metric::Wall);
+        assert_eq!(wall(&row, G1, Heaps::Common), "200 (2.00x)");
+        assert_eq!(wall(&row, G1, Heaps::Own), "= 200 (2.00x)");
+        assert_eq!(wall(&row, 2, Heaps::Common), "out of memory");
+
+        row.entries[G1].own_heap = Some(trial(150.0));
+        row.entries[G1].common_heap.too_small_mib = vec![80];
+        assert_eq!(wall(&row, G1, Heaps::Common), "200 (2.00x) in 100 MiB");
+        assert_eq!(wall(&row, G1, Heaps::Own), "150 (1.50x)");
     }
 }

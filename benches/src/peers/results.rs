@@ -1,59 +1,33 @@
-//! All that a comparison measured. A column is a contender; ratios are to the first, gclab.
+//! All that a comparison measured. A row is a workload, and a column is a contender.
 
-use gclab_compare::statistics::{self, geometric_mean, median};
+use gclab_compare::statistics;
 use serde::Serialize;
 
 use super::contender::{Identity, Peer};
+use super::huge_pages::KernelSettings;
+use super::metric::Metric;
+use super::trial::Trial;
 use crate::job::{Job, is_held_out};
-use crate::outcome::{Outcome, Repeat};
-use crate::table::{BLANK, times};
 
-/// The column that the others are compared with.
+/// The column of the gclab collector that the tables compare the others with.
 pub const BASE: usize = 0;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Metric {
-    Wall,
-    Cpu,
-    Pause,
-    LongestPause,
-    Resident,
-    PauseP99,
-    StepP9999,
-    LongestStep,
-    Utilisation,
+/// Which heap a figure was measured in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Heaps {
+    /// Every contender has the workload's heap.
+    Common,
+    /// A HotSpot collector has a multiple of its own live data, where that is more.
+    Own,
 }
 
-impl Metric {
-    pub const USUAL: [Metric; 5] =
-        [Metric::Wall, Metric::Cpu, Metric::Pause, Metric::LongestPause, Metric::Resident];
-
-    pub fn title(self) -> &'static str {
+impl Heaps {
+    pub fn name(self) -> &'static str {
         match self {
-            Metric::Wall => "Wall time, ms",
-            Metric::Cpu => "CPU time, ms",
-            Metric::Pause => "Total pause, ms",
-            Metric::LongestPause => "Longest pause, ms",
-            Metric::Resident => "Peak resident, MiB",
-            Metric::PauseP99 => "Pause p99, ms",
-            Metric::StepP9999 => "Step p99.99, µs",
-            Metric::LongestStep => "Longest step, µs",
-            Metric::Utilisation => "Minimum utilisation at 10 ms, %",
+            Heaps::Common => "common heap",
+            Heaps::Own => "own heaps",
         }
-    }
-
-    fn of(self, repeat: Repeat) -> Option<f64> {
-        Some(match self {
-            Metric::Wall => repeat.wall_ms,
-            Metric::Cpu => repeat.cpu_ms,
-            Metric::Pause => repeat.pause_ms,
-            Metric::LongestPause => repeat.max_pause_ms,
-            Metric::Resident => repeat.peak_rss_kib as f64 / 1024.0,
-            Metric::PauseP99 => repeat.p99_pause_ms?,
-            Metric::StepP9999 => repeat.steps?.p9999_us,
-            Metric::LongestStep => repeat.steps?.max_us,
-            Metric::Utilisation => 100.0 * repeat.steps?.utilisation,
-        })
     }
 }
 
@@ -65,6 +39,7 @@ pub struct Results {
     pub size_factor: f64,
     /// `None` if the heaps grow.
     pub heap_factor: Option<f64>,
+    pub transparent_hugepage: KernelSettings,
     pub contenders: Vec<Identity>,
     pub missing: Vec<String>,
     pub rows: Vec<Row>,
@@ -80,72 +55,94 @@ impl Results {
     }
 
     /// The column of one of gclab's collectors.
-    pub fn own_column(&self, name: &str) -> Option<usize> {
+    pub fn gclab_column(&self, name: &str) -> Option<usize> {
         self.contenders.iter().position(|it| it.peer.is_none() && it.name == name)
     }
 
-    /// The rows that the means and the targets cover.
-    pub fn tuned(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(|row| !is_held_out(row.job.workload))
+    /// What one contender did on each workload.
+    pub fn entries(&self, column: usize) -> impl Iterator<Item = &Entry> {
+        self.rows.iter().map(move |row| &row.entries[column])
     }
 
-    pub fn held_out(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(|row| is_held_out(row.job.workload))
+    pub fn has_live_data(&self, column: usize) -> bool {
+        self.entries(column).any(|entry| entry.live_bytes.is_some())
     }
 
-    /// The geometric mean of the column's ratios, over the tuned workloads that have one.
-    pub fn mean(&self, column: usize, metric: Metric) -> Option<Mean> {
-        let ratios: Vec<_> = self.tuned().filter_map(|row| row.ratio(column, metric)).collect();
-        Some(Mean { ratio: geometric_mean(&ratios)?, of: ratios.len() })
+    /// Whether the contender ran any workload in its own heap as well as in the common one.
+    pub fn ran_twice(&self, column: usize) -> bool {
+        self.entries(column).any(|entry| entry.own_heap.is_some())
     }
 
-    /// The mean as a cell, which says if it covers fewer than `expected` workloads.
-    pub fn mean_text(&self, column: usize, metric: Metric, expected: usize) -> String {
-        match self.mean(column, metric) {
-            None => BLANK.into(),
-            Some(Mean { ratio, of }) if of == expected => times(ratio),
-            Some(Mean { ratio, of }) => format!("{} ({of} of {expected})", times(ratio)),
-        }
+    /// The heaps in which the contender's figures differ.
+    pub fn heaps_of(&self, column: usize) -> &'static [Heaps] {
+        if self.ran_twice(column) { &[Heaps::Common, Heaps::Own] } else { &[Heaps::Common] }
     }
-}
 
-pub struct Mean {
-    pub ratio: f64,
-    /// How many workloads it covers.
-    pub of: usize,
+    /// The heaps in which any contender's figures differ.
+    pub fn heaps(&self) -> &'static [Heaps] {
+        self.heaps_of(self.columns().find(|&column| self.ran_twice(column)).unwrap_or(BASE))
+    }
+
+    pub fn has_every_workload(&self) -> bool {
+        self.rows.len() == gclab_workloads::ALL.len()
+    }
 }
 
 #[derive(Serialize)]
 pub struct Row {
     #[serde(flatten)]
     pub job: Job,
+    pub held_out: bool,
     #[serde(skip)]
     pub checksum: Option<u64>,
-    /// By column, then by round.
-    pub outcomes: Vec<Vec<Outcome>>,
+    /// By column.
+    pub entries: Vec<Entry>,
 }
 
 impl Row {
     pub fn new(job: Job, columns: usize) -> Row {
-        Row { job, checksum: None, outcomes: vec![Vec::new(); columns] }
+        let entry = Entry { common_heap: Trial::new(job.heap_mib), ..Entry::default() };
+        let held_out = is_held_out(job.workload);
+        Row { job, held_out, checksum: None, entries: vec![entry; columns] }
     }
 
-    pub fn failure(&self, column: usize) -> Option<&'static str> {
-        self.outcomes[column].iter().find_map(Outcome::failure)
+    /// The workload's name in a table.
+    pub fn label(&self) -> String {
+        format!("{}{}", self.job.workload, if self.held_out { " (held out)" } else { "" })
     }
 
-    /// The figure of each round's fastest repeat; none if any round failed.
-    pub fn samples(&self, column: usize, metric: Metric) -> Vec<f64> {
-        let best = self.outcomes[column].iter().map(|round| round.best(|repeat| repeat.wall_ms));
-        best.map(|repeat| metric.of(repeat?)).collect::<Option<_>>().unwrap_or_default()
+    pub fn trial(&self, column: usize, heaps: Heaps) -> &Trial {
+        let entry = &self.entries[column];
+        entry.own_heap.as_ref().filter(|_| heaps == Heaps::Own).unwrap_or(&entry.common_heap)
     }
 
-    pub fn median(&self, column: usize, metric: Metric) -> Option<f64> {
-        median(&self.samples(column, metric))
+    /// The figure of `column` over that of `base`: above 1 where `base` takes less.
+    pub fn ratio(&self, column: usize, base: usize, heaps: Heaps, metric: Metric) -> Option<f64> {
+        let median = |column| self.trial(column, heaps).median(metric);
+        statistics::ratio(median(column)?, median(base)?)
     }
 
-    /// Above 1 where gclab takes less.
-    pub fn ratio(&self, column: usize, metric: Metric) -> Option<f64> {
-        statistics::ratio(self.median(column, metric)?, self.median(BASE, metric)?)
+    /// The same in whichever of its heaps `column` takes less.
+    pub fn least_ratio(&self, column: usize, base: usize, metric: Metric) -> Option<f64> {
+        let ratio = |heaps| self.ratio(column, base, heaps, metric);
+        [Heaps::Common, Heaps::Own].into_iter().filter_map(ratio).reduce(f64::min)
+    }
+}
+
+/// What one contender did on one workload.
+#[derive(Clone, Default, Serialize)]
+pub struct Entry {
+    /// The peak live data, which is measured only for HotSpot's collectors.
+    pub live_bytes: Option<u64>,
+    pub common_heap: Trial,
+    /// `None` if the common heap stands for its own.
+    pub own_heap: Option<Trial>,
+    /// Each different line that its finished processes printed beside their measurements.
+    pub warnings: Vec<String>,
+}
+
+impl Entry {
+    pub fn trials(&self) -> impl Iterator<Item = &Trial> {
+        std::iter::once(&self.common_heap).chain(&self.own_heap)
     }
 }

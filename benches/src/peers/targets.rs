@@ -1,10 +1,13 @@
 //! What the default collector is meant to reach against the peers, and whether it does.
+//!
+//! A peer that ran in two heaps is judged in the one that is better for it.
 
 use gclab::collectors;
 
 use super::contender::Peer;
-use super::results::{BASE, Metric, Results, Row};
-use crate::job::is_held_out;
+use super::mean::Mean;
+use super::metric::Metric;
+use super::results::{BASE, Heaps, Results, Row};
 use crate::table::{BLANK, Table, figure, times, verdict};
 
 /// The least geometric mean of a peer's wall time over gclab's.
@@ -38,10 +41,12 @@ pub fn print_table(collector: &str, targets: impl Iterator<Item = Target>) {
 }
 
 pub fn print(results: &Results) {
-    let wall = WALL.map(|(peer, least)| mean(results, "Wall time", Metric::Wall, peer, least));
-    let pause = PAUSE.map(|(peer, least)| mean(results, "Total pause", Metric::Pause, peer, least));
-    let fastest = results.tuned().map(|row| against_fastest(results, row));
-    let memory = results.tuned().filter_map(resident);
+    let wall =
+        WALL.map(|(peer, least)| mean(results, BASE, "Wall time", Metric::Wall, peer, least));
+    let pause =
+        PAUSE.map(|(peer, least)| mean(results, BASE, "Total pause", Metric::Pause, peer, least));
+    let fastest = results.rows.iter().map(|row| against_fastest(results, row));
+    let memory = results.rows.iter().filter_map(resident);
 
     let name = results.contenders[BASE].name;
     print_table(name, wall.into_iter().chain(fastest).chain(pause).chain(memory));
@@ -53,48 +58,58 @@ pub fn print(results: &Results) {
     }
 }
 
-fn mean(results: &Results, title: &str, metric: Metric, peer: Peer, least: f64) -> Target {
-    let all = gclab_workloads::ALL.iter().filter(|workload| !is_held_out(workload.name)).count();
+/// The target that the mean of a peer's figures over those of `base` is at `least` so much.
+pub fn mean(
+    results: &Results,
+    base: usize,
+    title: &str,
+    metric: Metric,
+    peer: Peer,
+    least: f64,
+) -> Target {
     let column = results.column(peer);
-    // No workload may help gclab by dropping out of the mean.
-    let finished = results.tuned().all(|row| row.failure(BASE).is_none());
-    let met = |column| {
-        if finished {
-            let whole = results.mean(column, metric).filter(|mean| mean.of == all);
-            whole.map(|mean| mean.ratio >= least)
-        } else {
-            Some(false)
-        }
+    let mean = column.and_then(|column| Mean::least(results, column, base, metric));
+    let failed = results.entries(base).any(|entry| entry.common_heap.failure().is_some());
+    let met = if failed {
+        column.map(|_| false)
+    } else {
+        mean.filter(|_| results.has_every_workload()).map(|mean| mean.ratio >= least)
     };
     Target {
-        what: format!("{title}, geometric mean: {} over gclab", peer.name()),
+        what: format!(
+            "{title}, geometric mean of {}: {} over gclab",
+            results.rows.len(),
+            peer.name()
+        ),
         wanted: format!("at least {least}x"),
-        measured: column.map_or(BLANK.into(), |column| results.mean_text(column, metric, all)),
-        met: column.and_then(met),
+        measured: mean.map_or(BLANK.into(), |mean| mean.with_range()),
+        met,
     }
 }
 
 fn against_fastest(results: &Results, row: &Row) -> Target {
-    let ratio =
-        |&(peer, _): &(Peer, f64)| Some((peer, row.ratio(results.column(peer)?, Metric::Wall)?));
+    let ratio = |&(peer, _): &(Peer, f64)| {
+        Some((peer, row.least_ratio(results.column(peer)?, BASE, Metric::Wall)?))
+    };
     let fastest = WALL.iter().filter_map(ratio).min_by(|a, b| a.1.total_cmp(&b.1));
-    let (measured, met) = match (row.failure(BASE), fastest) {
+    let (measured, met) = match (row.trial(BASE, Heaps::Common).failure(), fastest) {
         (Some(failure), _) => (failure.into(), Some(false)),
         (None, Some((peer, ratio))) => {
             (format!("{} ({})", times(ratio), peer.name()), Some(ratio >= 1.0))
         }
         (None, None) => (BLANK.into(), None),
     };
-    let what = format!("Wall time, {}: fastest peer over gclab", row.job.workload);
+    let what = format!("Wall time, {}: fastest peer over gclab", row.label());
     Target { what, wanted: "at least 1x".into(), measured, met }
 }
 
 /// The worst round, against 1.1 times the limit and 32 MiB. A growing heap has no such target.
 fn resident(row: &Row) -> Option<Target> {
     let most = 1.1 * row.job.heap_mib? as f64 + 32.0;
-    let peak = row.samples(BASE, Metric::Resident).into_iter().reduce(f64::max);
+    let peak =
+        row.trial(BASE, Heaps::Common).samples(Metric::Resident).into_iter().reduce(f64::max);
     Some(Target {
-        what: format!("Peak resident MiB, {}", row.job.workload),
+        what: format!("Peak resident MiB, {}", row.label()),
         wanted: format!("at most {}", figure(most)),
         measured: peak.map_or(BLANK.into(), figure),
         met: peak.map(|peak| peak <= most),
@@ -104,44 +119,25 @@ fn resident(row: &Row) -> Option<Target> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::job::Job;
-    use crate::outcome::{Outcome, Repeat};
-    use crate::peers::contender::Identity;
-
-    /// The wall times of gclab, G1 and the floor, where 0 is a failure.
-    fn results(rows: &[(&'static str, [f64; 3])]) -> Results {
-        let outcome = |wall_ms| match wall_ms {
-            0.0 => vec![Outcome::OutOfMemory],
-            _ => vec![Outcome::Finished(vec![Repeat { wall_ms, ..Repeat::default() }])],
-        };
-        let row = |&(workload, times): &(_, [f64; 3])| Row {
-            job: Job { workload, size: 1, seed: 1, heap_mib: Some(100) },
-            checksum: None,
-            outcomes: times.map(outcome).into(),
-        };
-        let peers = [None, Some(Peer::G1), Some(Peer::Bumpalo)];
-        Results {
-            contenders: peers.map(|peer| Identity { name: "", peer, jdk: None }).into(),
-            rows: rows.iter().map(row).collect(),
-            ..Results::default()
-        }
-    }
+    use crate::peers::fixture::{G1, results, trial};
 
     fn wall(results: &Results, peer: Peer) -> (String, Option<bool>) {
-        let target = mean(results, "", Metric::Wall, peer, 2.5);
+        let target = mean(results, BASE, "", Metric::Wall, peer, 2.5);
         (target.measured, target.met)
     }
 
     #[test]
-    fn a_mean_leaves_out_held_out_workloads_and_a_peers_failures() {
-        let results = results(&[
-            ("splay", [1.0, 2.0, 1.0]),
-            ("gcbench", [1.0, 8.0, 1.0]),
-            ("requests", [1.0, 0.0, 1.0]),
-            ("versioned-map", [99.0, 1.0, 1.0]),
-        ]);
-        assert_eq!(wall(&results, Peer::G1), ("4.00x (2 of 8)".into(), None));
+    fn a_mean_of_some_workloads_has_no_verdict() {
+        let results = results(&[("splay", [1.0, 2.0, 1.0]), ("gcbench", [1.0, 8.0, 1.0])]);
+        assert_eq!(wall(&results, Peer::G1), ("4.00x (2.00x to 8.00x)".into(), None));
         assert_eq!(wall(&results, Peer::Boehm), (BLANK.into(), None));
+    }
+
+    #[test]
+    fn a_peer_that_is_faster_in_its_own_heap_is_the_one_to_beat() {
+        let mut results = results(&[("splay", [2.0, 3.0, 1.0])]);
+        results.rows[0].entries[G1].own_heap = Some(trial(1.0));
+        assert_eq!(against_fastest(&results, &results.rows[0]).met, Some(false));
     }
 
     #[test]
