@@ -11,7 +11,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     sizes: 1..=50_000_000,
     default_size: 1_000_000,
     small_size: 5000,
-    benchmark_heap: ByteSize::mib(192),
+    benchmark_heap: ByteSize::mib(216),
     program: run,
 };
 
