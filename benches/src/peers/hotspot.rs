@@ -56,6 +56,8 @@ impl Jdk {
         if let Some(mib) = job.heap_mib {
             command.args([format!("-Xms{mib}m"), format!("-Xmx{mib}m")]);
         }
+        // The limit defaults to the heap's size, which may be less than the buffer of `Steps`.
+        command.arg("-XX:MaxDirectMemorySize=32m");
         command.args(["-Xlog:safepoint:stderr:timenanos", "-cp"]).arg(&self.classes);
         command.arg("Workloads").args(job.arguments(repeats));
         command
