@@ -64,10 +64,14 @@ pub fn run(options: &Options) -> Result<()> {
             }
             Ok(checksum?)
         })?;
-        let Snapshot { pauses, kinds, .. } = heap.snapshot();
-        let (pause_ms, max_pause_ms) = (millis(pauses.total), millis(pauses.max));
-        // Many short stalls must not hide the collections.
-        let p99 = kinds.iter().map(|kind| kind.pauses.p99).fold(pauses.p99, Duration::max);
+        // There is one mutator, so its stalls add to its pauses.
+        let Snapshot { pauses, stalls, longest_delay, kinds, .. } = heap.snapshot();
+        let (pause_ms, max_pause_ms) = (millis(pauses.total + stalls.total), millis(longest_delay));
+        // A frequent kind of short pause must not hide a rare kind of long one.
+        let p99 = kinds
+            .iter()
+            .map(|kind| kind.pauses.p99)
+            .fold(pauses.p99.max(stalls.p99), Duration::max);
         let p99_pause_ms = Some(millis(p99));
         let steps = stepped.map(|(_, clock)| clock.to_string()).unwrap_or_default();
         println!("{}{steps}", Repeat { pause_ms, max_pause_ms, p99_pause_ms, ..repeat });

@@ -14,7 +14,7 @@
 
 use std::sync::Arc;
 
-use gclab_heap::timing::{Phase, PhaseTree};
+use gclab_heap::timing::{ByteSize, Phase, PhaseTree};
 use gclab_heap::*;
 
 pub const REFERENCE_COUNTING: CollectorSpec =
@@ -139,6 +139,10 @@ impl Collector for ReferenceCounting {
     fn allocate_large(&mut self, size: Words) -> Option<Placement> {
         let run = self.free.take_any(&self.counts.memory, size)?;
         Some(Placement { address: run.start, watched: false })
+    }
+
+    fn metadata_size(&self) -> ByteSize {
+        ByteSize::of_vec(&self.suspects)
     }
 
     fn plan(&mut self, demand: Demand, _: Words) -> Kind {

@@ -55,7 +55,7 @@ pub use weak::{Ephemeron, FinalizationQueue, Owned, Weak};
 
 pub use gclab_heap::{Address, CollectorOption, CollectorSpec, Feature, LiveGraph, policy};
 pub use gclab_timing as timing;
-pub use gclab_timing::{ByteSize, Collection, Snapshot, Stall};
+pub use gclab_timing::{ByteSize, Collection, Snapshot, Stall, StallCause};
 
 /// What [`record!`] expands to. Not for direct use: misusing it corrupts the heap's contents,
 /// though never the process's memory.

@@ -40,7 +40,7 @@ for (const collector of ["mark-sweep", "semispace", "parallel-young", "immix"]) 
   });
 }
 
-test("on concurrent, stalls count as pauses, and the cycles have a table", async () => {
+test("on concurrent, stalls are apart from pauses, and the cycles have a table", async () => {
   const dumps = sumOfDumps(gclab("run splay --size 1000 --heap 8M --collector concurrent --workers 1 --report r.html"));
   await withPage("r.html", async (page) => {
     const [count, pausedMs] = await allPauses(page);

@@ -48,7 +48,7 @@ export function sumOfDumps(stderr) {
     collections: sum(counts),
     pauses: sum(figures(/^ {2}Pauses: +(\d+)/gm)),
     pausedMs: sum(figures(/^Total mutator paused time: +([\d.]+) ms/gm)),
-    longestMs: Math.max(...figures(/^ {2}Percentiles \(ms\):.* max ([\d.]+)/gm)),
+    longestMs: Math.max(...figures(/^ {2}Pause percentiles \(ms\):.* max ([\d.]+)/gm)),
     slack: 0.0005 * (counts.length + 1),
   };
 }

@@ -61,7 +61,7 @@ fn an_ephemerons_value_is_traced_a_little_at_a_time() {
 }
 
 #[test]
-fn the_pacer_needs_no_full_collection_and_its_stalls_count_as_pauses() {
+fn the_pacer_needs_no_full_collection_and_its_stalls_are_counted_apart_from_pauses() {
     let (sender, stalls) = std::sync::mpsc::channel();
     let heap = fixed(CONCURRENT, 8).workers(1).verify(true);
     let heap = heap.on_stall(move |_, stall| sender.send(stall.length).unwrap());
@@ -73,7 +73,8 @@ fn the_pacer_needs_no_full_collection_and_its_stalls_count_as_pauses() {
     let snapshot = m.heap().snapshot();
     assert!(snapshot.causes.iter().all(|(cause, _)| ["Pacer", "Marking Done"].contains(cause)));
     assert!(snapshot.stalls.count > 0 && cycles(&m) > 3);
-    assert_eq!(snapshot.pauses.total, pauses.try_iter().chain(stalls.try_iter()).sum());
+    assert_eq!(snapshot.pauses.total, pauses.try_iter().sum());
+    assert_eq!(snapshot.stalls.total, stalls.try_iter().sum());
 }
 
 #[test]

@@ -37,11 +37,10 @@ fn total(costs: impl Iterator<Item = Cost>) -> Cost {
 }
 
 fn assert_windows_cover_the_program(windows: &[Snapshot], run: Cost) {
-    let costs = windows
-        .iter()
-        .map(|w| (w.collections, w.freed_objects, w.freed, w.pauses.total - w.stalls.total));
+    let costs = windows.iter().map(|w| (w.collections, w.freed_objects, w.freed, w.pauses.total));
     assert_eq!(total(costs), run);
     assert!(windows.iter().filter(|window| window.collections > 0).count() > 2);
+    assert!(windows.iter().all(|it| it.pauses.total <= it.window.length));
     let objects: u64 = windows.iter().map(|window| window.allocated_objects).sum();
     let bytes: u64 = windows.iter().map(|window| window.allocated.bytes()).sum();
     assert_eq!(objects, ROUNDS * (NODES + GARBAGE_KIB));

@@ -21,28 +21,29 @@ impl SnapshotBarrier {
     pub(crate) fn report_to(&self, cycle: Option<&Arc<Cycle>>) {
         *self.cycle.lock() = cycle.cloned();
     }
-
-    #[inline]
-    fn keep(&self, object: Address, log: &mut Vec<LogEntry>) {
-        log.push(LogEntry { object, slot: Address::NULL });
-        if log.len() >= BUFFER {
-            let cycle = self.cycle.lock().clone();
-            cycle.expect("the barrier is on only during a cycle").filter_buffer(log);
-            log.clear();
-        }
-    }
 }
 
 impl Barrier for SnapshotBarrier {
     // Mutators that race on one slot may miss each other's values, but the first to write has seen
     // the value from the snapshot, and only that one matters.
     fn before_store(&self, store: Store, log: &mut Vec<LogEntry>) {
-        if let Some(object) = store.old.reference() {
-            self.keep(object, log);
-        }
+        log.extend(store.old.reference().map(keep));
     }
 
     fn after_weak_read(&self, object: Address, log: &mut Vec<LogEntry>) {
-        self.keep(object, log);
+        log.push(keep(object));
     }
+
+    fn log_limit(&self) -> usize {
+        BUFFER
+    }
+
+    fn drain(&self, log: &[LogEntry]) {
+        let cycle = self.cycle.lock().clone();
+        cycle.expect("the barrier is on only during a cycle").filter_buffer(log);
+    }
+}
+
+fn keep(object: Address) -> LogEntry {
+    LogEntry { object, slot: Address::NULL }
 }

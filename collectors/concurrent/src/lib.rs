@@ -33,7 +33,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gclab_compact::Compactor;
-use gclab_heap::timing::PhaseTimes;
+use gclab_heap::timing::{ByteSize, PhaseTimes};
 use gclab_heap::{
     Barrier, Built, Collector, CollectorOption, CollectorSpec, Demand, Duty, Feature, Holes, Kind,
     MarkBitmap, Memory, Outcome, Pause, Placement, Reach, Request, Setup, Span, Watch, Words,
@@ -149,8 +149,11 @@ impl Concurrent {
         }
         cycle.process_weak_tables(pause, &phases.weak);
 
-        let _timer = pause.times.time(phases.swap);
+        let stopping = pause.times.time(phases.stop_workers);
         self.end_cycle();
+        drop(stopping);
+
+        let _timer = pause.times.time(phases.start_sweep);
         std::mem::swap(&mut self.marks, &mut self.next_marks);
         self.pacer.finish(cycle.marked(), self.free(), self.must_finish);
         self.start_cleanup(pause);
@@ -294,6 +297,10 @@ impl Collector for Concurrent {
     /// What is allocated during a cycle survives it, and needs room too.
     fn footprint(&self, live: Words) -> Words {
         live + live / 2
+    }
+
+    fn metadata_size(&self) -> ByteSize {
+        self.holes.metadata_size() + self.outlook.metadata_size()
     }
 
     fn barrier(&self) -> Option<Arc<dyn Barrier>> {

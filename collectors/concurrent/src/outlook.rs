@@ -1,5 +1,6 @@
 //! How much free memory the sweep has yet to find, estimated from a sample of the marks.
 
+use gclab_heap::timing::ByteSize;
 use gclab_heap::{Address, Holes, MarkBitmap, Span, Words};
 
 /// Enough for a few percent of error, and few enough to read in a pause.
@@ -38,6 +39,10 @@ impl Outlook {
             ahead[index] = ahead[index + 1] + Words(usable(cell) * step as u32);
         }
         Outlook { stride: MarkBitmap::CELL * step as u32, ahead, end, needs_crumbs }
+    }
+
+    pub(crate) fn metadata_size(&self) -> ByteSize {
+        ByteSize::of_vec(&self.ahead)
     }
 
     pub(crate) fn needs_crumbs(&self) -> bool {

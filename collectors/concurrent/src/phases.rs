@@ -41,7 +41,8 @@ pub(crate) struct RemarkPhases {
     pub(crate) finalize: Phase,
     pub(crate) marked: Counter,
     pub(crate) weak: WeakPhases,
-    pub(crate) swap: Phase,
+    pub(crate) stop_workers: Phase,
+    pub(crate) start_sweep: Phase,
 }
 
 #[derive(Clone, Copy)]
@@ -119,7 +120,8 @@ impl RemarkPhases {
             finalize,
             marked: tree.counter(finalize, "Marked Objects"),
             weak: WeakPhases::declare(tree, Phase::PAUSE),
-            swap: tree.serial(Phase::PAUSE, "Swap Bitmaps"),
+            stop_workers: tree.serial(Phase::PAUSE, "Stop Workers"),
+            start_sweep: tree.serial(Phase::PAUSE, "Start Sweep"),
         }
     }
 }

@@ -6,6 +6,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use gclab_heap::timing::ByteSize;
 use gclab_heap::{
     Access, Address, Claim, Holes, MarkBitmap, Object, Pause, Request, Span, Tally, Words,
 };
@@ -46,6 +47,10 @@ impl Headroom {
 
     pub(crate) fn size(&self) -> Words {
         BLOCK * self.blocks.len() as u32
+    }
+
+    pub(crate) fn metadata_size(&self) -> ByteSize {
+        ByteSize::of_vec(&self.blocks)
     }
 
     /// Chooses the blocks to evacuate, before the marks are cleared.
@@ -122,9 +127,8 @@ impl Evacuation {
 
         let _timer = pause.times.time(phases.finish);
         for worker in traced.visitors {
-            phases
-                .evacuated
-                .inspect(|&bytes| pause.times.count(bytes, worker.moved.size().bytes()));
+            let moved = worker.moved.size().bytes();
+            phases.defragment.inspect(|it| pause.times.count(it.evacuated, moved));
             for object in worker.stayed {
                 memory.set_header(object, memory.header(object).with_collector_bits(0));
             }

@@ -27,6 +27,7 @@ mod sticky;
 use std::sync::Arc;
 
 use gclab_compact::Compactor;
+use gclab_heap::timing::{ByteSize, Phase};
 use gclab_heap::{
     Address, Barrier, Built, Collector, CollectorOption, CollectorSpec, Demand, Feature, Holes,
     Kind, LogEntry, MarkBitmap, Memory, Outcome, Pause, Placement, Reach, RememberedSet, Request,
@@ -103,13 +104,11 @@ impl Immix {
 
     fn collect_full(&mut self, pause: &Pause, phases: FullPhases) -> Outcome {
         let (used, watch) = (self.holes.used(), self.policy.watches_survivors());
-        let (sample, evacuation) = {
-            let _timer = pause.times.time(phases.prepare);
-            self.written.discard(pause.log);
-            let headroom = std::mem::take(&mut self.headroom);
-            let evacuation = phases.evacuated.map(|_| headroom.plan(&self.marks, used));
-            (MarkSample::take(&self.marks, used), evacuation)
-        };
+        let (headroom, sample) = self.retire_old_marks(pause, phases.sample);
+        let evacuation = phases.defragment.map(|defragment| {
+            let _timer = pause.times.time(defragment.choose);
+            headroom.plan(&self.marks, used)
+        });
         phases.clear.run(pause, &self.marks, &[used]);
 
         let sticky = Sticky { memory: pause.memory, marks: &self.marks, watch };
@@ -125,23 +124,34 @@ impl Immix {
         if self.policy.wants_to_defragment() {
             self.headroom = Headroom::hold_back(&self.marks, &mut self.holes);
         }
-        let promoted = Words((f64::from(self.old.words.0) * young_share) as u32);
+        let promoted = self.share_of_old(young_share);
         Outcome { reach: Reach::Full, retained: self.old, survived: self.old.words, promoted }
     }
 
     fn compact(&mut self, pause: &Pause) -> Outcome {
         let (phases, used) = (self.kinds.compact.1, self.holes.used());
-        self.written.discard(pause.log);
-        self.headroom = Headroom::default();
+        let (_, sample) = self.retire_old_marks(pause, phases.sample);
         let compacted =
             self.compactor
                 .run(pause, &phases.compact, &self.marks, &[used], |header| header.watched());
 
         let _timer = pause.times.time(phases.finish);
+        let young_share = sample.share_of_new_marks(&self.marks);
         self.holes.after_compaction(&self.memory, &self.marks, compacted.end);
         self.old = compacted.live;
         self.policy.after_compaction(self.old);
-        Outcome::exhaustive(self.old)
+        Outcome { promoted: self.share_of_old(young_share), ..Outcome::exhaustive(self.old) }
+    }
+
+    /// Before a trace of the whole heap: gives up what rests on the marks, and samples them.
+    fn retire_old_marks(&mut self, pause: &Pause, sampling: Phase) -> (Headroom, MarkSample) {
+        self.written.discard(pause.log);
+        let _timer = pause.times.time(sampling);
+        (std::mem::take(&mut self.headroom), MarkSample::take(&self.marks, self.holes.used()))
+    }
+
+    fn share_of_old(&self, share: f64) -> Words {
+        Words((f64::from(self.old.words.0) * share) as u32)
     }
 }
 
@@ -195,6 +205,10 @@ impl Collector for Immix {
         self.memory.decommit(self.holes.set_end(end));
         self.policy.resize(self.holes.space().len());
         capacity.max(self.holes.space().end - Address::NULL)
+    }
+
+    fn metadata_size(&self) -> ByteSize {
+        self.holes.metadata_size() + self.headroom.metadata_size()
     }
 
     fn barrier(&self) -> Option<Arc<dyn Barrier>> {

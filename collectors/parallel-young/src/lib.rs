@@ -25,7 +25,7 @@ mod spaces;
 use std::sync::Arc;
 
 use gclab_compact::{CompactPhases, Compactor};
-use gclab_heap::timing::{Counter, Phase, PhaseTree};
+use gclab_heap::timing::{ByteSize, Counter, Phase, PhaseTree};
 use gclab_heap::{
     Address, Barrier, Built, Collector, CollectorOption, CollectorSpec, Demand, Feature, Kind,
     LogEntry, MarkBitmap, MergePhases, Outcome, Pause, Placement, Reach, RememberedSet, Request,
@@ -179,6 +179,10 @@ impl Collector for ParallelYoung {
     fn resize(&mut self, capacity: Words) -> Words {
         self.spaces.resize(capacity);
         capacity
+    }
+
+    fn metadata_size(&self) -> ByteSize {
+        ByteSize::of_vec(&self.to_survivors)
     }
 
     fn barrier(&self) -> Option<Arc<dyn Barrier>> {

@@ -13,7 +13,7 @@
 //! that results can be written in any [`Format`].
 //!
 //! ```
-//! use gclab_compare::{ByteSize, Experiment, Format, Mark, Run, Sample, Target};
+//! use gclab_compare::{ByteSize, Experiment, Format, Mark, Run, Sample, Stalls, Target};
 //!
 //! // In place of `Processes`: a program that needs 8 MiB, and collects less in a larger heap.
 //! let mut model = |run: &Run| {
@@ -54,7 +54,7 @@ pub use minimum::Minimum;
 pub use output::{Format, figure};
 pub use processes::Processes;
 pub use results::{Cell, Comparison, Study};
-pub use runner::{Interrupted, Mark, Outcome, Run, Runner, Sample, WINDOWS_MS};
+pub use runner::{Interrupted, Mark, Outcome, Run, Runner, Sample, Stalls, WINDOWS_MS};
 pub use schedule::{Progress, Stage};
 pub use summary::Summary;
 pub use variant::{Swept, Variant};

@@ -89,17 +89,30 @@ struct Event {
     time_ms: f64,
     /// A reset has none.
     pause_ms: Option<f64>,
+    /// Only a stall has one.
+    thread: Option<String>,
 }
 
+/// For each window, the least share of it that any thread had outside the pauses and its own stalls.
 fn utilisations(run: Window, events: impl io::Read) -> io::Result<BTreeMap<u32, f64>> {
     let time = |ms: f64| Duration::from_nanos((ms * 1e6).round() as u64);
     let span = |start, length| time(start)..time(start + length);
-    let pause = |event: Event| span(event.time_ms, event.pause_ms.unwrap_or(0.0));
-    let events = csv::Reader::from_reader(events).into_deserialize();
-    let pauses = events.map(|event| event.map(pause)).collect::<csv::Result<Vec<_>>>()?;
-    let timeline = Timeline::new(span(run.start_ms, run.length_ms), pauses);
-    let at = |ms: u32| Some((ms, timeline.minimum_utilisation(time(ms.into()))?));
-    Ok(WINDOWS_MS.into_iter().filter_map(at).collect())
+    let (mut pauses, mut stalls) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for event in csv::Reader::from_reader(events).into_deserialize() {
+        let Event { time_ms, pause_ms, thread } = event?;
+        let delays = thread.map_or(&mut pauses, |thread| stalls.entry(thread).or_default());
+        delays.push(span(time_ms, pause_ms.unwrap_or(0.0)));
+    }
+    let mut least = BTreeMap::new();
+    for stalls in stalls.into_values().chain([Vec::new()]) {
+        let delays = pauses.iter().cloned().chain(stalls);
+        let timeline = Timeline::new(span(run.start_ms, run.length_ms), delays);
+        for ms in WINDOWS_MS {
+            let Some(share) = timeline.minimum_utilisation(time(ms.into())) else { break };
+            least.entry(ms).and_modify(|least| *least = share.min(*least)).or_insert(share);
+        }
+    }
+    Ok(least)
 }
 
 /// Why a process did not succeed.
@@ -135,6 +148,13 @@ mod tests {
         let events = "time_ms,kind,pause_ms\n1,Full,8\n10,Reset,\n12,Young,1.5\n16,Young,1\n";
         let mmu = utilisations(Window { start_ms: 10.0, length_ms: 25.0 }, events.as_bytes());
         assert_eq!(mmu.unwrap(), [(1, 0.0), (2, 0.25), (5, 0.5), (10, 0.75), (20, 0.875)].into());
+    }
+
+    #[test]
+    fn a_stall_counts_only_against_its_own_thread() {
+        let events = "time_ms,pause_ms,thread\n0,1,\n1,4,a\n5,3,b\n8,2,c\n";
+        let mmu = utilisations(Window { start_ms: 0.0, length_ms: 10.0 }, events.as_bytes());
+        assert_eq!(mmu.unwrap()[&10], 0.5);
     }
 
     #[cfg(unix)]

@@ -44,7 +44,7 @@ pub struct Interrupted;
 /// How a run ended.
 pub type Outcome = Result<Sample, Mark>;
 
-/// The figures of a run that finished. All but the last are keys of `gclab run --json`.
+/// The figures of a run that finished. All but the last are those of `gclab run --json`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     /// What the program computed, if it says.
@@ -59,7 +59,7 @@ pub struct Sample {
     pub gc_cpu_time_ms: f64,
     /// The number of collections.
     pub collections: u64,
-    /// The sum of the pauses.
+    /// The sum of the pauses, which stop every thread.
     pub pause_total_ms: f64,
     /// The median pause.
     pub pause_p50_ms: f64,
@@ -69,9 +69,30 @@ pub struct Sample {
     pub pause_p99_ms: f64,
     /// The longest pause.
     pub pause_max_ms: f64,
+    /// The stalls, each of which holds up one thread.
+    pub stalls: Stalls,
+    /// The longest pause or stall.
+    pub longest_delay_ms: f64,
+    /// The most memory that the process had resident.
+    pub peak_resident_bytes: u64,
     /// The minimum mutator utilisation, for each of [`WINDOWS_MS`] that fits in the run.
     #[serde(skip_deserializing)]
     pub mmu: BTreeMap<u32, f64>,
+}
+
+/// The stalls of a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Stalls {
+    /// How many there were.
+    pub count: u64,
+    /// Their sum over all threads.
+    pub total_ms: f64,
+    /// The median.
+    pub p50_ms: f64,
+    /// The 99th percentile.
+    pub p99_ms: f64,
+    /// The longest.
+    pub max_ms: f64,
 }
 
 /// Why there are no figures. It displays as a few words, for a table.

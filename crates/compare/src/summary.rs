@@ -19,7 +19,8 @@ pub struct Summary {
     pub wall_ms: Estimate,
     /// The processor time.
     pub cpu_ms: Estimate,
-    /// The lower-bound overhead in wall time, where the collector's part is the pauses.
+    /// The lower-bound overhead in wall time, where the collector's part is the pauses. Stalls are
+    /// not part of it, since other threads run meanwhile.
     pub wall_overhead: Option<f64>,
     /// The same in processor time, where its part includes the work outside pauses.
     pub cpu_overhead: Option<f64>,
@@ -35,6 +36,12 @@ pub struct Summary {
     pub pause_p99_ms: f64,
     /// The longest pause of any repeat.
     pub pause_max_ms: f64,
+    /// The median of the repeats' median stall.
+    pub stall_p50_ms: f64,
+    /// The median of the repeats' 99th percentile of the stalls.
+    pub stall_p99_ms: f64,
+    /// The longest pause or stall of any repeat.
+    pub longest_delay_ms: f64,
     /// The median of the repeats' minimum mutator utilisation, for each window that fits in all.
     pub mmu: BTreeMap<u32, f64>,
 }
@@ -58,6 +65,7 @@ impl Summary {
         let wall_ms = Estimate::of(&each(samples, |sample| sample.wall_ms))?;
         let cpu_ms = Estimate::of(&each(samples, |sample| sample.cpu_ms))?;
         let middle = |figure| median(&each(samples, figure));
+        let most = |figure| each(samples, figure).into_iter().reduce(f64::max);
         let utilisation = |window| {
             let all = samples.iter().map(|sample| sample.mmu.get(&window).copied());
             Some((window, median(&all.collect::<Option<Vec<_>>>()?)?))
@@ -72,7 +80,10 @@ impl Summary {
             pause_p50_ms: middle(|sample| sample.pause_p50_ms)?,
             pause_p90_ms: middle(|sample| sample.pause_p90_ms)?,
             pause_p99_ms: middle(|sample| sample.pause_p99_ms)?,
-            pause_max_ms: samples.iter().map(|sample| sample.pause_max_ms).reduce(f64::max)?,
+            pause_max_ms: most(|sample| sample.pause_max_ms)?,
+            stall_p50_ms: middle(|sample| sample.stalls.p50_ms)?,
+            stall_p99_ms: middle(|sample| sample.stalls.p99_ms)?,
+            longest_delay_ms: most(|sample| sample.longest_delay_ms)?,
             mmu: WINDOWS_MS.into_iter().filter_map(utilisation).collect(),
         })
     }

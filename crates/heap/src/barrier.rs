@@ -59,4 +59,15 @@ pub trait Barrier: Send + Sync {
     fn after_weak_read(&self, object: Address, log: &mut Vec<LogEntry>) {
         let _ = (object, log);
     }
+
+    /// The entries at which a mutator's log is full, and is given to [`drain`](Barrier::drain).
+    /// Asked once. By default a log grows until the next pause.
+    fn log_limit(&self) -> usize {
+        usize::MAX
+    }
+
+    /// Deals with a full log, which is then emptied. Unlike the other methods, this is timed.
+    fn drain(&self, log: &[LogEntry]) {
+        let _ = log;
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use gclab_timing::PhaseTimes;
+use gclab_timing::{ByteSize, PhaseTimes};
 
 use crate::{Address, Barrier, Kind, LogEntry, Pause, Span, Tally, Watch, Words};
 
@@ -59,6 +59,12 @@ pub trait Collector: Send {
         live
     }
 
+    /// The memory that it has allocated for itself, such as its lists and maps, apart from its
+    /// [side tables](crate::Setup::side_table). Asked after each collection, and shown with those.
+    fn metadata_size(&self) -> ByteSize {
+        ByteSize::ZERO
+    }
+
     /// The write barrier's slow path. Asked for once.
     fn barrier(&self) -> Option<Arc<dyn Barrier>> {
         None
@@ -99,7 +105,7 @@ pub trait Collector: Send {
 pub enum Duty {
     /// Stop the world for a [`Demand::Step`], with this cause.
     Pause(&'static str),
-    /// Help or wait, briefly. It runs with no lock held, and is timed as an allocation stall.
+    /// Help or wait, briefly. It runs with no lock held, and is timed as a stall.
     Assist(Box<dyn FnOnce()>),
 }
 

@@ -13,7 +13,7 @@
 //! | find old-to-young references | [`Barrier`], [`RememberedSet`] |
 //! | support weak references | [`WeakTables::process`] |
 //! | size the nursery or the heap | [`policy`] |
-//! | work beside the mutators | [`Duty`], [`Workers::spawn`] |
+//! | work beside the mutators | [`Duty`], [`Workers::spawn`], [`WorkClock`] |
 //! | work in parallel | [`Workers`], [`Pause::share_out`] |
 //! | watch a collector at work | [`record`] |
 //!
@@ -49,6 +49,7 @@ mod units;
 pub mod verify;
 mod weak;
 mod widths;
+mod work_clock;
 mod workers;
 
 pub use barrier::{Barrier, LogEntry, Store, Watch};
@@ -62,7 +63,7 @@ pub use memory::{Memory, Window, prefetch};
 pub use object::Object;
 pub use pause::{Pause, RootKind, RootRange, RootSlot};
 pub use remembered::{MergePhases, RememberedSet};
-pub use setup::{Declarations, Kind, KindFrame, Setup, WorkClock};
+pub use setup::{Declarations, Kind, KindFrame, Setup};
 pub use slot::Slot;
 pub use space::{BumpSpace, CopyBuffer, FreeLists, FullBlocks, Holes};
 pub use spec::{Built, CollectorOption, CollectorSpec, Feature, SetupError};
@@ -70,6 +71,7 @@ pub use types::{FieldInfo, FieldKind, Layout, TypeInfo};
 pub use units::{Address, Span, Tally, Words};
 pub use weak::{Harvest, Opaque, Scope, Survivors, WeakPhases, WeakTables};
 pub use widths::{copy_bytes, fill_four, load_byte, store_byte};
+pub use work_clock::{Stopwatch, WorkClock};
 pub use workers::{Access, Worker, Workers};
 
 pub use gclab_timing as timing;

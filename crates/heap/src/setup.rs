@@ -5,12 +5,10 @@ use std::io;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
 
 use gclab_timing::{ByteSize, Phase, PhaseTree};
 
-use crate::{Memory, SetupError, SideTable, TableEntry, Words};
+use crate::{Memory, SetupError, SideTable, TableEntry, Words, WorkClock};
 
 /// A kind of collection that a collector has declared, such as young or full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,32 +28,21 @@ pub struct KindFrame {
     pub prologue: Phase,
     /// The part of it spent waiting for mutators to stop.
     pub time_to_safepoint: Phase,
-    /// The part of it spent taking their buffers, logs and roots.
+    /// The part of it spent retiring the collecting thread's allocation buffers.
     pub prepare_tlabs: Phase,
-    /// The phase after the collector's work, in which a growing heap changes its size.
+    /// The part of it spent listing the roots and the barrier's log for the collector.
+    pub gather_roots: Phase,
+    /// After the collector's work: giving the updated roots back, and finding those of the stacks
+    /// that the next young collection can skip.
+    pub restore_roots: Phase,
+    /// Queueing objects for finalization, and finding the weak entries that it can skip.
+    pub settle_weak_tables: Phase,
+    /// Changing the size of a growing heap.
     pub resize: Phase,
-}
-
-/// Adds up the time of some collector work that is done outside pauses, such as lazy sweeping.
-#[derive(Debug)]
-pub struct WorkClock {
-    name: &'static str,
-    nanoseconds: AtomicU64,
-}
-
-impl WorkClock {
-    /// Runs `work` and adds its time.
-    pub fn time<R>(&self, work: impl FnOnce() -> R) -> R {
-        let start = Instant::now();
-        let result = work();
-        self.nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
-        result
-    }
-
-    /// The work's name, and its time so far.
-    pub fn read(&self) -> (&'static str, Duration) {
-        (self.name, Duration::from_nanos(self.nanoseconds.load(Relaxed)))
-    }
+    /// Finding room for the object whose allocation failed.
+    pub retry_allocation: Phase,
+    /// Whether the collector only [estimates](Setup::estimates_promotion) what this kind promotes.
+    pub promoted_is_estimate: bool,
 }
 
 /// All that a collector declared while it was built, for the runtime.
@@ -160,17 +147,39 @@ impl Setup {
         let prologue = tree.serial(Phase::PAUSE, prologue);
         let time_to_safepoint = tree.serial(prologue, "Time To Safepoint");
         let prepare_tlabs = tree.serial(prologue, "Prepare TLABs");
+        let gather_roots = tree.serial(prologue, "Gather Roots");
         let phases = declare(&mut tree);
-        let resize = tree.serial(Phase::PAUSE, "Resize Heap");
-        tree.optional(resize);
-        let (kinds, tree) = (&mut self.declared.kinds, Arc::new(tree));
-        kinds.push(KindFrame { tree, prologue, time_to_safepoint, prepare_tlabs, resize });
-        (Kind(kinds.len() - 1), phases)
+        let restore_roots = tree.serial(Phase::PAUSE, "Restore Roots");
+        let [settle_weak_tables, resize, retry_allocation] =
+            ["Settle Weak Tables", "Resize Heap", "Retry Allocation"].map(|name| {
+                let phase = tree.serial(Phase::PAUSE, name);
+                tree.optional(phase);
+                phase
+            });
+        self.declared.kinds.push(KindFrame {
+            tree: Arc::new(tree),
+            prologue,
+            time_to_safepoint,
+            prepare_tlabs,
+            gather_roots,
+            restore_roots,
+            settle_weak_tables,
+            resize,
+            retry_allocation,
+            promoted_is_estimate: false,
+        });
+        (Kind(self.declared.kinds.len() - 1), phases)
+    }
+
+    /// Declares that what collections of this kind [promote](crate::Outcome::promoted) is estimated
+    /// from a sample, so that the figures say so.
+    pub fn estimates_promotion(&mut self, kind: Kind) {
+        self.declared.kinds[kind.0].promoted_is_estimate = true;
     }
 
     /// Declares work that is done outside pauses, to be shown in the dump under `name`.
     pub fn work_clock(&mut self, name: &'static str) -> Arc<WorkClock> {
-        let clock = Arc::new(WorkClock { name, nanoseconds: AtomicU64::new(0) });
+        let clock = Arc::new(WorkClock::new(name));
         self.declared.clocks.push(Arc::clone(&clock));
         clock
     }

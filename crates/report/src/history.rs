@@ -5,14 +5,17 @@ use std::time::{Duration, Instant};
 use gclab::timing::{Recorder, Slice};
 use gclab::{ByteSize, Collection, Heap, Snapshot, Stall, WorldStop};
 
+use crate::lanes::Lanes;
 use crate::peak::Capture;
-use crate::sample::{Longest, LongestStall, Occupancy, Sample, WAITING, is_step};
+use crate::sample::{Longest, LongestStall, Occupancy, Sample, WAITING};
 use crate::thinned::Thinned;
-use crate::utilisation::Utilisation;
 
 /// The most slices that the samples have in all, however many workers there are. The page takes
 /// about 30 bytes for each.
 const MOST_SLICES: usize = 80_000;
+
+/// The most stalls that wait for a stop to be announced.
+const MOST_UNPLACED: usize = 1 << 14;
 
 /// The causes of collections that the heap did not need.
 pub(crate) const STRESS: &str = "Stress";
@@ -46,7 +49,9 @@ pub(crate) struct History {
     pub(crate) occupancy: Thinned<Occupancy>,
     pub(crate) stalls: Thinned<LongestStall>,
     pub(crate) resets: Thinned<Duration>,
-    pub(crate) utilisation: Utilisation,
+    pub(crate) lanes: Lanes,
+    /// A stall can be announced before a stop that preceded it, so stalls wait here to be ordered.
+    unplaced: Vec<Stall>,
     pub(crate) longest: Option<LongestStop>,
     pub(crate) young: Needed,
     pub(crate) full: Needed,
@@ -68,7 +73,8 @@ impl Default for History {
             occupancy: Thinned::default(),
             stalls: Thinned::default(),
             resets: Thinned::default(),
-            utilisation: Utilisation::default(),
+            lanes: Lanes::default(),
+            unplaced: Vec::new(),
             longest: None,
             young: Needed::default(),
             full: Needed::default(),
@@ -85,6 +91,10 @@ impl History {
     pub(crate) fn record(&mut self, stop: &WorldStop, tables: Vec<Vec<Slice>>) {
         let collections = &stop.collections;
         self.recorder.record_stop(collections);
+        if let Some(first) = collections.first() {
+            self.place_stalls_before(first.at);
+            self.lanes.keep_for(&stop.mutators);
+        }
         let length = collections.iter().map(|collection| collection.pause).sum();
         let is_longest = self.longest.as_ref().is_none_or(|longest| length > longest.length);
         let mut main: Option<Sample> = None;
@@ -96,7 +106,7 @@ impl History {
             {
                 main = Some(sample.clone());
             }
-            self.utilisation.halt(sample.at, sample.pause);
+            self.lanes.pause(sample.at, sample.pause);
             self.occupancy.push(Occupancy::of(collection, sample.at));
             self.add_sizes(collection);
             self.add_work(&sample.slices);
@@ -109,10 +119,21 @@ impl History {
     }
 
     pub(crate) fn record_stall(&mut self, stall: &Stall) {
-        let (at, length) = (self.own_time(stall.at), stall.length);
-        self.recorder.record_stall(length);
-        self.utilisation.halt(at, length);
-        self.stalls.push(LongestStall { at, length });
+        self.recorder.record_stall(stall.cause, stall.length);
+        self.unplaced.push(stall.clone());
+        if self.unplaced.len() > MOST_UNPLACED {
+            self.place_stalls_before(self.unplaced[MOST_UNPLACED / 2].at);
+        }
+    }
+
+    /// Puts the stalls that began before `moment` on the report's time line.
+    pub(crate) fn place_stalls_before(&mut self, moment: Duration) {
+        let due: Vec<_> = self.unplaced.extract_if(.., |stall| stall.at < moment).collect();
+        for stall in due {
+            let at = self.own_time(stall.at);
+            self.lanes.stall(at, &stall);
+            self.stalls.push(LongestStall { cause: stall.cause, at, length: stall.length });
+        }
     }
 
     /// A moment since the last stop, by a clock that stands still while the heap is observed.
@@ -128,7 +149,7 @@ impl History {
         if [STRESS, EXPLICIT].contains(&collection.cause) {
             return;
         }
-        if is_step(collection) {
+        if collection.is_step {
             self.full.pause += collection.pause;
         } else {
             let sums = if collection.is_full { &mut self.full } else { &mut self.young };

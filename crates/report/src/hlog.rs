@@ -1,11 +1,13 @@
-//! The pauses as an HdrHistogram interval log, written as the run goes.
+//! The pauses and the stalls as an HdrHistogram interval log, written as the run goes.
 
 use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
 use hdrhistogram::Histogram;
-use hdrhistogram::serialization::V2DeflateSerializer;
-use hdrhistogram::serialization::interval_log::{IntervalLogWriterBuilder, IntervalLogWriterError};
+use hdrhistogram::serialization::interval_log::{
+    IntervalLogWriterBuilder, IntervalLogWriterError, Tag,
+};
+use hdrhistogram::serialization::{V2DeflateSerializeError, V2DeflateSerializer};
 
 use crate::recording::Sink;
 
@@ -20,24 +22,31 @@ pub(crate) struct Hlog {
     /// What goes before the next line: at first the log's header, and then nothing.
     header: IntervalLogWriterBuilder,
     serializer: V2DeflateSerializer,
-    /// The open interval's start, and its pauses in nanoseconds.
+    /// The open interval's start, and its pauses and stalls in nanoseconds.
     start: Duration,
     pauses: Histogram<u64>,
+    stalls: Histogram<u64>,
 }
 
 impl Hlog {
     pub(crate) fn new(out: Sink) -> Hlog {
         let (mut header, now) = (IntervalLogWriterBuilder::new(), SystemTime::now());
         header.add_comment("[Histogram log format version 1.3]");
-        header.add_comment("[gclab: pauses in nanoseconds]");
+        header.add_comment("[gclab: pauses in nanoseconds; stalls have the tag stall]");
         header.with_start_time(now).with_base_time(now);
         let pauses = Histogram::new_with_bounds(1, LONGEST.as_nanos() as u64, SIGNIFICANT_FIGURES);
         let pauses = pauses.expect("the bounds are constants");
-        Hlog { out, header, serializer: V2DeflateSerializer::new(), start: Duration::ZERO, pauses }
+        let (serializer, stalls) = (V2DeflateSerializer::new(), pauses.clone());
+        Hlog { out, header, serializer, start: Duration::ZERO, pauses, stalls }
     }
 
-    /// Records an interval in which the program did not run.
-    pub(crate) fn halt(&mut self, start: Duration, length: Duration) -> io::Result<()> {
+    pub(crate) fn stall(&mut self, start: Duration, length: Duration) -> io::Result<()> {
+        self.advance_to(start)?;
+        self.stalls.saturating_record(length.as_nanos() as u64);
+        Ok(())
+    }
+
+    pub(crate) fn pause(&mut self, start: Duration, length: Duration) -> io::Result<()> {
         self.advance_to(start)?;
         self.pauses.saturating_record(length.as_nanos() as u64);
         Ok(())
@@ -55,7 +64,7 @@ impl Hlog {
         self.out.flush()
     }
 
-    /// Opens the interval that holds `time`. Those between get no line, since they had no pause.
+    /// Opens the interval that holds `time`. Those between get no line, since they had no delay.
     fn advance_to(&mut self, time: Duration) -> io::Result<()> {
         let passed = time.saturating_sub(self.start).as_nanos() / INTERVAL.as_nanos();
         if passed > 0 {
@@ -76,12 +85,20 @@ impl Hlog {
     fn write(&mut self, length: Option<Duration>) -> io::Result<()> {
         let header = std::mem::take(&mut self.header);
         let mut log = header.begin_log_with(&mut self.out, &mut self.serializer)?;
-        let Some(length) = length.filter(|_| !self.pauses.is_empty()) else { return Ok(()) };
-        let written = log.write_histogram(&self.pauses, self.start, length, None);
-        self.pauses.reset();
-        written.map_err(|error| match error {
-            IntervalLogWriterError::IoError(cause) => cause,
-            IntervalLogWriterError::SerializeError(cause) => io::Error::other(cause),
-        })
+        let Some(length) = length else { return Ok(()) };
+        for (delays, tag) in [(&mut self.pauses, None), (&mut self.stalls, Tag::new("stall"))] {
+            if !delays.is_empty() {
+                log.write_histogram(delays, self.start, length, tag).map_err(io_error)?;
+                delays.reset();
+            }
+        }
+        Ok(())
+    }
+}
+
+fn io_error(error: IntervalLogWriterError<V2DeflateSerializeError>) -> io::Error {
+    match error {
+        IntervalLogWriterError::IoError(cause) => cause,
+        IntervalLogWriterError::SerializeError(cause) => io::Error::other(cause),
     }
 }

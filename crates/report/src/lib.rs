@@ -33,6 +33,7 @@ mod census;
 mod findings;
 mod history;
 mod hlog;
+mod lanes;
 mod numbering;
 mod page;
 mod peak;

@@ -7,7 +7,6 @@
 
 use gclab::{ByteSize, Shortage, StoppedWorld};
 
-use crate::sample::is_step;
 use crate::{Census, HeapSnapshot};
 
 /// The live objects after one collection.
@@ -35,7 +34,7 @@ impl Peak {
         let Some(last) = world.collections().last().filter(|_| self.wants_census) else { return };
         let shortage = world.shortage();
         // A concurrent marker would run ahead during the walk, and so hide the stalls that it causes.
-        if is_step(last) && shortage.is_none() {
+        if last.is_step && shortage.is_none() {
             return;
         }
         let is_news = |live: ByteSize| {

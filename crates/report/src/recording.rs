@@ -23,7 +23,7 @@ pub enum Format {
     Report,
     /// Chrome trace events, for Perfetto.
     Trace,
-    /// An HdrHistogram interval log of the pauses, in nanoseconds.
+    /// An HdrHistogram interval log of the pauses, and under the tag `stall` of the stalls, in nanoseconds.
     Hlog,
     /// A [`HeapSnapshot`](crate::HeapSnapshot) from near the peak of the live data, or from when
     /// the heap ran out of memory. It is empty if there was no collection.
@@ -97,7 +97,7 @@ impl Recording {
         let State { report, trace, hlog, error, .. } = &mut *self.0.lock();
         if let Some(first) = stop.collections.first() {
             let length = stop.collections.iter().map(|collection| collection.pause).sum();
-            feed(hlog, Format::Hlog, error, |hlog| hlog.halt(first.at, length));
+            feed(hlog, Format::Hlog, error, |hlog| hlog.pause(first.at, length));
         }
         if trace.is_some() || report.is_some() {
             let tables: Vec<_> =
@@ -109,10 +109,10 @@ impl Recording {
         }
     }
 
-    /// Records an allocation stall, which counts as a pause.
+    /// Records a stall.
     pub fn record_stall(&self, stall: &Stall) {
         let State { report, trace, hlog, error, .. } = &mut *self.0.lock();
-        feed(hlog, Format::Hlog, error, |hlog| hlog.halt(stall.at, stall.length));
+        feed(hlog, Format::Hlog, error, |hlog| hlog.stall(stall.at, stall.length));
         feed(trace, Format::Trace, error, |trace| trace.stall(stall));
         if let Some((_, history)) = report {
             history.record_stall(stall);
@@ -156,6 +156,7 @@ impl Recording {
         feed(&mut trace.take(), Format::Trace, error, |trace| trace.finish(title));
         feed(&mut hlog.take(), Format::Hlog, error, |hlog| hlog.finish(end));
         feed(&mut report.take(), Format::Report, error, |(out, history)| {
+            history.place_stalls_before(end);
             let run = Run::new(heap, history, peak.capture.as_ref(), end);
             found = findings::of(&run);
             page::write(&run, &found, title, cut_short, out)

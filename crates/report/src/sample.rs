@@ -3,17 +3,12 @@
 use std::time::Duration;
 
 use gclab::timing::Slice;
-use gclab::{ByteSize, Collection};
+use gclab::{ByteSize, Collection, StallCause};
 
 use crate::thinned::Absorb;
 
 /// The phase in which a worker has run out of work, and waits for the others.
 pub(crate) const WAITING: &str = "Termination";
-
-/// Whether it is a step of a concurrent cycle that goes on: one that neither kept nor freed anything.
-pub(crate) fn is_step(collection: &Collection) -> bool {
-    !collection.is_full && collection.survived + collection.freed() == ByteSize::ZERO
-}
 
 /// One collection, with its table of phases.
 #[derive(Clone)]
@@ -111,8 +106,9 @@ impl Absorb for Longest {
     }
 }
 
-/// The longest of a stretch of allocation stalls.
+/// The longest of a stretch of stalls.
 pub(crate) struct LongestStall {
+    pub(crate) cause: StallCause,
     pub(crate) at: Duration,
     pub(crate) length: Duration,
 }

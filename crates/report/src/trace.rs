@@ -75,6 +75,7 @@ struct PauseArgs {
     after_bytes: u64,
     survived_bytes: u64,
     promoted_bytes: u64,
+    promoted_is_estimate: bool,
 }
 
 pub(crate) struct Trace {
@@ -110,6 +111,7 @@ impl Trace {
             after_bytes: after.bytes(),
             survived_bytes: collection.survived.bytes(),
             promoted_bytes: collection.promoted.bytes(),
+            promoted_is_estimate: collection.promoted_is_estimate,
         };
         let name = format!("Pause {}", collection.kind());
         self.slice(Track::Collections, pause, Event::new('X', "pause", &name, at, args))?;
@@ -132,11 +134,8 @@ impl Trace {
 
     pub(crate) fn stall(&mut self, stall: &Stall) -> io::Result<()> {
         let track = Track::Stalls(stall.thread.name().unwrap_or(UNNAMED).to_owned());
-        self.slice(
-            track,
-            stall.length,
-            Event::new('X', "stall", "Allocation Stall", stall.at, Args(&[])),
-        )
+        let name = format!("Stall ({})", stall.cause.name());
+        self.slice(track, stall.length, Event::new('X', "stall", &name, stall.at, Args(&[])))
     }
 
     /// Writes a timed table of phases that began at `start`.

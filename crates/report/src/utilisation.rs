@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use gclab::timing::Timeline;
 
+use crate::history::fraction;
+
 /// Pauses that start within this fraction of a window are joined, with their summed length. That
 /// moves the result by no more than the fraction, and bounds the pauses in a window.
 const GRAINS_PER_WINDOW: u32 = 1000;
@@ -13,17 +15,24 @@ const SHORTEST: Duration = Duration::from_micros(10);
 const DECADES: u32 = 7;
 const STEPS: [f64; 6] = [1.0, 1.5, 2.0, 3.0, 5.0, 7.0];
 
+/// That of one thread.
+#[derive(Clone)]
 pub(crate) struct Utilisation {
     gauges: Vec<Gauge>,
     /// The latest end of any pause.
     counted_to: Duration,
+    /// The sum of the pauses.
+    halted: Duration,
 }
 
 /// The least utilisation so far for one length of window.
+#[derive(Clone)]
 struct Gauge {
     window: Duration,
     /// The recent pauses. Every window that holds an earlier one is counted in `least`.
     pauses: Vec<Range<Duration>>,
+    /// How many were left when they were last thinned out.
+    kept: usize,
     least: f64,
 }
 
@@ -31,18 +40,20 @@ impl Default for Utilisation {
     fn default() -> Utilisation {
         let decades = (0..DECADES).map(|power| SHORTEST * 10u32.pow(power));
         let windows = decades.flat_map(|decade| STEPS.map(|step| decade.mul_f64(step)));
-        let gauges = windows.map(|window| Gauge { window, pauses: Vec::new(), least: 1.0 });
-        Utilisation { gauges: gauges.collect(), counted_to: Duration::ZERO }
+        let gauges =
+            windows.map(|window| Gauge { window, pauses: Vec::new(), kept: 0, least: 1.0 });
+        Utilisation { gauges: gauges.collect(), counted_to: Duration::ZERO, halted: Duration::ZERO }
     }
 }
 
 impl Utilisation {
-    /// Records an interval in which the program did not run. Any part before an earlier one's end is
-    /// left out, so that threads which stall together count once.
+    /// Records an interval in which the thread did not run. Any part before an earlier one's end is
+    /// left out, since a pause can begin while the thread is stalled.
     pub(crate) fn halt(&mut self, start: Duration, length: Duration) {
         let (start, end) = (start.max(self.counted_to), start + length);
         let Some(length) = end.checked_sub(start) else { return };
         self.counted_to = end;
+        self.halted += length;
         for gauge in &mut self.gauges {
             match gauge.pauses.last_mut() {
                 Some(last) if start < last.start + gauge.window / GRAINS_PER_WINDOW => {
@@ -53,18 +64,21 @@ impl Utilisation {
         }
     }
 
-    /// Each window that fits in a run of `length`, and the least share of it that the program had.
+    /// Each window that fits in a run of `length`, and last the run itself, with the least share of
+    /// it that the thread had.
     pub(crate) fn curve(&self, length: Duration) -> Vec<(Duration, f64)> {
         let fitting = self.gauges.iter().filter(|gauge| gauge.window <= length);
-        fitting.map(|gauge| (gauge.window, gauge.least_by(length))).collect()
+        let whole = (length, 1.0 - fraction(self.halted.as_secs_f64(), length.as_secs_f64()));
+        fitting.map(|gauge| (gauge.window, gauge.least_by(length))).chain([whole]).collect()
     }
 }
 
 impl Gauge {
     fn push(&mut self, pause: Range<Duration>) {
-        if self.pauses.len() > 2 * GRAINS_PER_WINDOW as usize {
+        if self.pauses.len() > 2 * self.kept.max(32) {
             self.least = self.least_by(pause.start);
             self.pauses.retain(|earlier| earlier.end + self.window > pause.start);
+            self.kept = self.pauses.len();
         }
         self.pauses.push(pause);
     }
@@ -91,11 +105,11 @@ mod tests {
         }
         let exact = Timeline::new(Duration::ZERO..now, all);
         let curve = bounded.curve(now);
-        assert_eq!(curve.last().unwrap().0, Duration::from_secs(10));
+        assert_eq!(curve[curve.len() - 2].0, Duration::from_secs(10));
         for (window, least) in curve {
             let error = least - exact.minimum_utilisation(window).unwrap();
             assert!(error.abs() <= 0.001, "{error} in {window:?}");
         }
-        assert!(bounded.gauges.iter().all(|gauge| gauge.pauses.len() <= 2001));
+        assert!(bounded.gauges.iter().all(|gauge| gauge.pauses.len() <= 2003));
     }
 }

@@ -1,7 +1,6 @@
 //! The record of one finished collection.
 
 use std::sync::Arc;
-use std::thread::Thread;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -31,18 +30,6 @@ pub struct ConcurrentWork {
     pub length: Duration,
     /// Who did what. Worker 0 stands for the mutators that had to help.
     pub phases: Arc<PhaseTimes>,
-}
-
-/// A time for which a mutator had to help a concurrent collector, or to wait for it, before it was
-/// given memory. It counts as a pause.
-#[derive(Clone, Debug)]
-pub struct Stall {
-    /// When it began, since the heap was created.
-    pub at: Duration,
-    /// How long it lasted.
-    pub length: Duration,
-    /// The mutator.
-    pub thread: Thread,
 }
 
 /// All that is known about one finished collection.
@@ -77,6 +64,9 @@ pub struct Collection {
     pub verification: Option<Duration>,
     /// The processor time of all the threads that worked on it.
     pub cpu: Duration,
+    /// The processor time of the collector's declared work outside pauses, such as lazy sweeping,
+    /// since the collection before it.
+    pub work_before: Duration,
     /// The memory in use at its start.
     pub before: ByteSize,
     /// The memory in use at its end.
@@ -89,10 +79,14 @@ pub struct Collection {
     pub objects_after: u64,
     /// Whether it ended a trace of the whole heap, so that `survived` is the live data.
     pub is_full: bool,
+    /// Whether it is a step of a concurrent cycle that goes on, and so freed nothing.
+    pub is_step: bool,
     /// What it found alive in the part of the heap that it collected.
     pub survived: ByteSize,
     /// What it moved to the old generation.
     pub promoted: ByteSize,
+    /// Whether `promoted` is an estimate, from a sample of the heap.
+    pub promoted_is_estimate: bool,
     /// The thread that it waited for longest, if any other was running.
     pub slowest_thread: Option<SlowestThread>,
     /// Where the pause went.
@@ -111,14 +105,17 @@ impl Collection {
             pause,
             verification: None,
             cpu: Duration::ZERO,
+            work_before: Duration::ZERO,
             before: ByteSize::ZERO,
             after: ByteSize::ZERO,
             capacity: ByteSize::ZERO,
             objects_before: 0,
             objects_after: 0,
             is_full: false,
+            is_step: false,
             survived: ByteSize::ZERO,
             promoted: ByteSize::ZERO,
+            promoted_is_estimate: false,
             slowest_thread: None,
             phases,
             concurrent: None,

@@ -7,7 +7,7 @@ use crate::human::{figure, grouped, percent};
 use crate::units::{millis, per_second, ratio};
 use crate::{
     ByteSize, ConcurrentSummary, CounterSummary, Distribution, KindSummary, PhaseRole,
-    PhaseSummary, Snapshot, Throughput, Window,
+    PhaseSummary, Snapshot, StallSummary, Throughput, Window,
 };
 
 const PAGE_WIDTH: usize = 100;
@@ -24,6 +24,8 @@ impl Display for Snapshot {
         }
         writeln!(f)?;
         write_times(f, self)?;
+        writeln!(f)?;
+        write_delays(f, self)?;
         writeln!(f)?;
         write_memory(f, self)?;
         for kind in &self.kinds {
@@ -48,33 +50,42 @@ impl Display for Snapshot {
 }
 
 fn write_times(f: &mut Formatter, snapshot: &Snapshot) -> fmt::Result {
-    let Snapshot { window, pauses, stalls, .. } = snapshot;
-    let of_window = |time| match ratio(time, window.length) {
-        Some(share) => format!("{} ({} of the window)", ms(time), percent(share)),
-        None => ms(time),
-    };
-    field(f, "Total GC time", of_window(snapshot.gc_time))?;
+    field(f, "Total GC time", ms(snapshot.gc_time))?;
     for &(name, time) in &snapshot.outside_pauses {
-        field(f, &format!("  {name}"), format!("{} outside pauses", ms(time)))?;
+        field(f, &format!("  {name}"), format!("{} of CPU outside pauses", ms(time)))?;
     }
     field(f, "Total GC CPU time", ms(snapshot.gc_cpu_time))?;
-    field(f, "Total mutator paused time", of_window(pauses.total))?;
+    field(f, "Allocation slow paths", ms(snapshot.slow_path_time))?;
+    if !snapshot.verification.is_zero() {
+        field(f, "Verification", format!("{} (in no pause)", ms(snapshot.verification)))?;
+    }
+    Ok(())
+}
+
+fn write_delays(f: &mut Formatter, snapshot: &Snapshot) -> fmt::Result {
+    let Snapshot { window, pauses, stalls, .. } = snapshot;
+    let share = ratio(pauses.total, window.length);
+    let share = share.map(|it| format!(" ({} of the window)", percent(it))).unwrap_or_default();
+    field(f, "Total mutator paused time", ms(pauses.total) + &share)?;
     field(f, "  Pauses", pauses.count)?;
-    if pauses.count > 0 {
-        field(f, "  Percentiles (ms)", percentiles(pauses))?;
-    }
-    if stalls.count > 0 {
-        let Distribution { count, total, max, .. } = *stalls;
-        let summary = format!("{count}, for {} in all and {} at most", ms(total), ms(max));
-        field(f, "  Allocation stalls", summary)?;
-    }
     if let Some(thread) = &snapshot.slowest_thread {
         let (time, name) = (ms(thread.time_to_safepoint), thread.name.escape_debug());
         field(f, "  Longest time to safepoint", format!("{time}, waiting for {name}"))?;
     }
-    field(f, "Allocation slow paths", ms(snapshot.slow_path_time))?;
-    if !snapshot.verification.is_zero() {
-        field(f, "Verification", format!("{} (in no pause)", ms(snapshot.verification)))?;
+    if stalls.count > 0 {
+        field(f, "Total mutator stalled time", ms(stalls.total) + " (summed over threads)")?;
+    }
+    for &StallSummary { cause, count, total, max } in &snapshot.stall_causes {
+        let summary = format!("{count}, for {} in all and {} at most", ms(total), ms(max));
+        field(f, &format!("  {} stalls", cause.name()), summary)?;
+    }
+    field(f, "Longest delay", ms(snapshot.longest_delay))?;
+    for (label, delays) in
+        [("  Pause percentiles (ms)", pauses), ("  Stall percentiles (ms)", stalls)]
+    {
+        if delays.count > 0 {
+            field(f, label, percentiles(delays))?;
+        }
     }
     Ok(())
 }
@@ -85,6 +96,7 @@ fn write_memory(f: &mut Formatter, snapshot: &Snapshot) -> fmt::Result {
     let rate = rate.map(|rate| format!(" ({}/s)", ByteSize(rate as u64))).unwrap_or_default();
     field(f, "Allocated", amount(snapshot.allocated_objects, allocated) + &rate)?;
     field(f, "Freed", amount(snapshot.freed_objects, snapshot.freed))?;
+    field(f, "Throughput of all kinds", throughput(snapshot.throughput))?;
     field(f, "Used", snapshot.used)?;
     field(f, "Committed", committed)?;
     field(f, "Limit", snapshot.limit)?;
@@ -97,19 +109,28 @@ fn write_memory(f: &mut Formatter, snapshot: &Snapshot) -> fmt::Result {
 
 fn write_kind(f: &mut Formatter, kind: &KindSummary) -> fmt::Result {
     writeln!(f, "{} collections: {}", kind.name, kind.collections)?;
-    field(f, "  Total time", format!("{} (CPU {})", ms(kind.pauses.total), ms(kind.cpu_time)))?;
+    field(f, "  Total pause", format!("{} (CPU {})", ms(kind.pauses.total), ms(kind.cpu_time)))?;
     field(f, "  Pause percentiles (ms)", percentiles(&kind.pauses))?;
-    field(f, "  Freed", amount(kind.freed_objects, kind.freed))?;
-    field(f, "  Survived", kind.survived)?;
-    if kind.promoted > ByteSize::ZERO {
-        field(f, "  Promoted", kind.promoted)?;
+    if !kind.reclaiming_time.is_zero() {
+        write_results(f, kind)?;
     }
-    field(f, "  Mean throughput", throughput(kind.mean_throughput))?;
-    field(f, "  Last throughput", throughput(kind.last_throughput))?;
     for counter in &kind.counters {
         field(f, &format!("  {}", counter.name), grouped(counter.sum))?;
     }
     Ok(())
+}
+
+fn write_results(f: &mut Formatter, kind: &KindSummary) -> fmt::Result {
+    field(f, "  Freed", amount(kind.freed_objects, kind.freed))?;
+    field(f, "  Survived", kind.survived)?;
+    if kind.promoted_is_estimate {
+        field(f, "  Promoted", format!("about {} (estimated from a sample)", kind.promoted))?;
+    } else if kind.promoted > ByteSize::ZERO {
+        field(f, "  Promoted", kind.promoted)?;
+    }
+    field(f, "  Reclaiming time", ms(kind.reclaiming_time) + " (in and outside pauses)")?;
+    field(f, "  Mean throughput", throughput(kind.mean_throughput))?;
+    field(f, "  Last throughput", throughput(kind.last_throughput))
 }
 
 /// The columns are as wide as their figures need. A name that does not fit beside them gets a line

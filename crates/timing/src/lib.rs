@@ -57,6 +57,7 @@ mod size;
 mod slices;
 mod slots;
 mod snapshot;
+mod stall;
 mod table;
 mod tree;
 mod units;
@@ -64,7 +65,7 @@ mod utilisation;
 mod values;
 mod verify;
 
-pub use collection::{Collection, ConcurrentWork, SlowestThread, Stall};
+pub use collection::{Collection, ConcurrentWork, SlowestThread};
 pub use distribution::Distribution;
 pub use log::Level;
 pub use recorder::{Gauges, Recorder};
@@ -74,6 +75,7 @@ pub use snapshot::{
     ConcurrentSummary, CounterSummary, KindSummary, PhaseRole, PhaseSummary, Snapshot, Throughput,
     Window,
 };
+pub use stall::{Stall, StallCause, StallSummary};
 pub use table::{PhaseTimes, Timer, WorkerTimes};
 pub use tree::{Counter, Phase, PhaseTree, Target};
 pub use utilisation::Timeline;

@@ -1,5 +1,6 @@
 //! The log of one collection, in the form of G1's.
 
+use std::fmt::{Arguments, Write};
 use std::iter::successors;
 use std::time::Duration;
 
@@ -12,6 +13,8 @@ use crate::{Collection, ConcurrentWork, Phase, PhaseTimes, Stall, Target};
 
 const SUMMARY_TARGET: &str = "gc";
 const WORKER_TARGET: &str = "gc::phases::task";
+/// Few lines are longer, so few have to grow as they are written.
+const USUAL_LINE: usize = 128;
 
 struct LogLine {
     /// The least detailed level at which it prints.
@@ -24,12 +27,17 @@ impl Collection {
     /// Writes the collection to the `log` crate: one line at `Info`, the phases and their counters
     /// at `Debug`, and each worker's values at `Trace`. With logging off it does nothing.
     pub fn log(&self) {
-        if log::max_level() < Level::Info {
+        if !Collection::is_logged() {
             return;
         }
         for line in self.lines(|target, level| log::log_enabled!(target: target, level)) {
             log::log!(target: line.target, line.level, "{}", line.text);
         }
+    }
+
+    /// Whether [`log`](Self::log) may write anything.
+    pub fn is_logged() -> bool {
+        log::max_level() >= Level::Info
     }
 
     /// What [`log`](Self::log) writes when every target is at `level`, with a newline after each
@@ -51,7 +59,7 @@ impl Collection {
         if let Some(ConcurrentWork { phases, length, .. }) = &self.concurrent {
             let mut printer = printer(phases, *length, lines);
             let summary = format!("{} {:.3}ms", phases.tree().kind(), millis(*length));
-            printer.push(SUMMARY_TARGET, Level::Info, 0, &summary);
+            printer.push(SUMMARY_TARGET, Level::Info, 0, format_args!("{summary}"));
             phases.tree().rows().iter().for_each(|row| printer.print_row(row));
             lines = printer.lines;
         }
@@ -67,14 +75,15 @@ impl Collection {
 }
 
 impl Stall {
-    /// Writes the stall to the `log` crate, at `Debug`, if it took 0.1 ms or more. A run can have
-    /// many thousands of shorter ones.
+    /// Writes the stall to the `log` crate, at `Debug`, if it is [noticeable](Stall::NOTICEABLE). A
+    /// run can have many thousands of shorter ones.
     pub fn log(&self) {
-        if self.length < Duration::from_micros(100) {
+        if self.length < Stall::NOTICEABLE {
             return;
         }
-        let (name, length) = (self.thread.name().unwrap_or("unnamed"), millis(self.length));
-        log::debug!(target: SUMMARY_TARGET, "Allocation Stall ({}) {length:.3}ms", name.escape_debug());
+        let (cause, length) = (self.cause.name(), millis(self.length));
+        let thread = self.thread.name().unwrap_or("unnamed").escape_debug();
+        log::debug!(target: SUMMARY_TARGET, "Stall ({cause}) on {thread} {length:.3}ms");
     }
 }
 
@@ -92,8 +101,9 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
         let Collection { cause, before, after, capacity, pause, .. } = *self.collection;
         let [before, after, capacity] = [before, after, capacity].map(|size| size.compact());
         let (kind, pause) = (self.collection.kind(), millis(pause));
-        let text = format!("Pause {kind} ({cause}) {before}->{after}({capacity}) {pause:.3}ms");
-        self.push(SUMMARY_TARGET, Level::Info, 0, &text);
+        let text =
+            format_args!("Pause {kind} ({cause}) {before}->{after}({capacity}) {pause:.3}ms");
+        self.push(SUMMARY_TARGET, Level::Info, 0, text);
     }
 
     fn print_row(&mut self, row: &Row) {
@@ -108,7 +118,7 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
         let indent = 2 * (row.depth + 1);
         let Some(spread) = self.reading.spread(row) else {
             if self.is_skipped(row) {
-                self.push(target, level, indent, &format!("{}: skipped", row.name));
+                self.push(target, level, indent, format_args!("{}: skipped", row.name));
             }
             return;
         };
@@ -116,15 +126,15 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
         let workers = self.times.workers();
         if row.section.is_none() || workers == 1 {
             let (value, unit) = (number(row, spread.sum), if is_count(row) { "" } else { "ms" });
-            return self.push(target, level, indent, &format!("{}: {value}{unit}", row.name));
+            return self.push(target, level, indent, format_args!("{}: {value}{unit}", row.name));
         }
         let label = format!("{}{}: ", row.name, if is_count(row) { "" } else { " (ms)" });
-        self.push(target, level, indent, &format!("{label}{}", statistics(row, spread)));
+        self.push(target, level, indent, format_args!("{label}{}", statistics(row, spread)));
         if workers_enabled {
             let values = (0..workers).map(|worker| self.reading.value(row, worker));
             let values: Vec<_> = values.map(|v| v.map_or("-".into(), |v| number(row, v))).collect();
             let indent = indent + label.chars().count();
-            self.push(WORKER_TARGET, Level::Trace, indent, &values.join("  "));
+            self.push(WORKER_TARGET, Level::Trace, indent, format_args!("{}", values.join("  ")));
         }
     }
 
@@ -133,15 +143,17 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
             && (row.phase, &row.content) == (thread.phase, &Content::Time)
         {
             let (target, level) = self.destination(row);
-            let text = format!("Slowest Thread: {}", thread.name.escape_debug());
-            self.push(target, level, 2 * (row.depth + 2), &text);
+            let name = thread.name.escape_debug();
+            let text = format_args!("Slowest Thread: {name}");
+            self.push(target, level, 2 * (row.depth + 2), text);
         }
     }
 
     fn print_verification(&mut self) {
         if let Some(time) = self.collection.verification {
-            let text = format!("Verification (not in the pause): {:.3}ms", millis(time));
-            self.push(Target::Phases.name(), Level::Debug, 0, &text);
+            let time = millis(time);
+            let text = format_args!("Verification (not in the pause): {time:.3}ms");
+            self.push(Target::Phases.name(), Level::Debug, 0, text);
         }
     }
 
@@ -165,12 +177,13 @@ impl<F: Fn(&str, Level) -> bool> Printer<'_, F> {
         (target.name(), level.max(least))
     }
 
-    fn push(&mut self, target: &'static str, level: Level, indent: usize, text: &str) {
+    fn push(&mut self, target: &'static str, level: Level, indent: usize, text: Arguments) {
         if !(self.enabled)(target, level) {
             return;
         }
-        let text = format!("GC({}) {:indent$}{text}", self.collection.id, "");
-        self.lines.push(LogLine { level, target, text });
+        let mut line = String::with_capacity(USUAL_LINE);
+        write!(line, "GC({}) {:indent$}{text}", self.collection.id, "").expect("a string grows");
+        self.lines.push(LogLine { level, target, text: line });
     }
 }
 

@@ -7,12 +7,13 @@ use crate::distribution::Samples;
 use crate::kind_totals::KindTotals;
 use crate::phase_totals::PhaseTotals;
 use crate::{
-    ByteSize, Collection, ConcurrentSummary, ConcurrentWork, SlowestThread, Snapshot, Window,
+    ByteSize, Collection, ConcurrentSummary, ConcurrentWork, SlowestThread, Snapshot, StallCause,
+    StallSummary, Throughput, Window,
 };
 
 /// Figures that the heap keeps for itself, read at one moment.
 ///
-/// The first four count from the heap's creation and are never cleared. A [`Recorder`] subtracts
+/// The first five count from the heap's creation and are never cleared. A [`Recorder`] subtracts
 /// what they were when its window opened, so a reset cannot disturb a policy that reads them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Gauges {
@@ -22,7 +23,10 @@ pub struct Gauges {
     pub allocated: ByteSize,
     /// The time spent in allocation slow paths so far.
     pub slow_path_time: Duration,
-    /// Collector work outside pauses so far, such as "Lazy Sweep". Equal names are added together.
+    /// The processor time of all collector work so far, on any thread.
+    pub gc_cpu_time: Duration,
+    /// The processor time so far of the work outside pauses that the collector declares, such as
+    /// "Lazy Sweep". Equal names are added together.
     pub outside_pauses: Vec<(&'static str, Duration)>,
     /// The memory in use now.
     pub used: ByteSize,
@@ -30,7 +34,7 @@ pub struct Gauges {
     pub committed: ByteSize,
     /// The most that the heap may grow to.
     pub limit: ByteSize,
-    /// The size of the collector's side tables now.
+    /// The size of the collector's side tables now, and of what else it holds outside the heap.
     pub side_tables: ByteSize,
 }
 
@@ -73,6 +77,13 @@ impl Gauges {
 pub struct Recorder {
     heap_created: Instant,
     window: OpenWindow,
+    /// When the stop that is under way was requested, since the heap was created.
+    stop_began: Option<Duration>,
+    /// The work outside pauses that came before the last collection, since the heap was created.
+    work_recorded: Duration,
+    /// The time so far of the concurrent cycle that is under way. It goes to the collection that
+    /// ends the cycle, in whichever window that is.
+    cycle_time: Option<Duration>,
 }
 
 /// Every running total. A reset replaces the whole value, so none can outlive its window.
@@ -83,54 +94,109 @@ struct OpenWindow {
     baseline: Gauges,
     pauses: Samples,
     stalls: Samples,
+    stall_causes: Vec<StallSummary>,
     verification: Duration,
     slowest_thread: Option<SlowestThread>,
     causes: Vec<(&'static str, u64)>,
     kinds: Vec<KindTotals>,
+    /// Which of them last freed memory. The work that follows, until a cycle begins, is its sweep.
+    last_kind: Option<usize>,
     concurrent: Vec<PhaseTotals>,
 }
 
 impl Recorder {
     /// A recorder for a heap that was created at `start`, when its first window opens.
     pub fn new(start: Instant) -> Recorder {
-        Recorder { heap_created: start, window: OpenWindow::default() }
+        Recorder {
+            heap_created: start,
+            window: OpenWindow::default(),
+            stop_began: None,
+            work_recorded: Duration::ZERO,
+            cycle_time: None,
+        }
+    }
+
+    /// Notes that a stop of the world was requested `at` that moment. A window that closes before
+    /// the stop is [recorded](Self::record_stop) ends there, so that no pause spans two windows.
+    pub fn begin_stop(&mut self, at: Instant) {
+        self.stop_began = Some(at - self.heap_created);
     }
 
     /// Records one stop of the world. If it held several collections, each counts towards its own
     /// kind, but the mutators saw one pause of their summed length. With none, nothing is recorded.
     pub fn record_stop(&mut self, collections: &[Collection]) {
+        self.stop_began = None;
         if collections.is_empty() {
             return;
         }
         self.window.pauses.record(collections.iter().map(|collection| collection.pause).sum());
         for collection in collections {
-            self.window.record_collection(collection);
+            let kind = self.window.record_pause(collection);
+            self.record_time(collection, kind);
         }
     }
 
-    /// Records that a mutator waited for memory outside any stop. That is a pause, but it is not
-    /// GC time: whatever work it waited for is counted where it was done.
-    pub fn record_stall(&mut self, stall: Duration) {
-        self.window.pauses.record(stall);
-        self.window.stalls.record(stall);
+    /// Gives the collection's pause, and the work before it, to the collection that they served.
+    fn record_time(&mut self, collection: &Collection, kind: usize) {
+        let Collection { pause, work_before, is_step, .. } = *collection;
+        let OpenWindow { kinds, last_kind, .. } = &mut self.window;
+        self.work_recorded += work_before;
+        let earlier = match (self.cycle_time.take(), *last_kind) {
+            (Some(cycle_time), _) => cycle_time + work_before,
+            (None, Some(swept)) => {
+                kinds[swept].record_work_after(work_before);
+                Duration::ZERO
+            }
+            // The sweep of another window's collection stands in for that of this window's last.
+            (None, None) => work_before,
+        };
+        if is_step {
+            self.cycle_time = Some(earlier + pause);
+        } else {
+            kinds[kind].record_result(collection, earlier + pause);
+            *last_kind = Some(kind);
+        }
+    }
+
+    /// Records a [stall](crate::Stall). It is neither a pause nor GC time: whatever work the mutator
+    /// did or waited for is counted where it was done.
+    pub fn record_stall(&mut self, cause: StallCause, length: Duration) {
+        let OpenWindow { stalls, stall_causes, .. } = &mut self.window;
+        stalls.record(length);
+        match stall_causes.iter_mut().find(|summary| summary.cause == cause) {
+            Some(StallSummary { count, total, max, .. }) => {
+                (*count, *total, *max) = (*count + 1, *total + length, length.max(*max));
+            }
+            None => stall_causes.push(StallSummary { cause, count: 1, total: length, max: length }),
+        }
     }
 
     /// The window so far, which stays open.
     pub fn snapshot(&self, now: &Gauges) -> Snapshot {
-        self.window.summary(now, self.heap_created.elapsed())
+        self.summary(now, self.heap_created.elapsed())
     }
 
     /// Discards the window and opens the next.
     pub fn reset(&mut self, now: &Gauges) {
-        self.open_window(now, self.heap_created.elapsed());
+        self.open_window(now, self.boundary());
     }
 
     /// Closes the window and opens the next at the same instant.
     pub fn snapshot_and_reset(&mut self, now: &Gauges) -> Snapshot {
-        let boundary = self.heap_created.elapsed();
-        let snapshot = self.window.summary(now, boundary);
+        let boundary = self.boundary();
+        let snapshot = self.summary(now, boundary);
         self.open_window(now, boundary);
         snapshot
+    }
+
+    fn boundary(&self) -> Duration {
+        self.stop_began.unwrap_or_else(|| self.heap_created.elapsed())
+    }
+
+    fn summary(&self, now: &Gauges, end: Duration) -> Snapshot {
+        let all_work: Duration = now.outside_pauses.iter().map(|work| work.1).sum();
+        let unrecorded = all_work.saturating_sub(self.work_recorded);
+        self.window.summary(now, end, self.cycle_time.map_or(unrecorded, |_| Duration::ZERO))
     }
 
     fn open_window(&mut self, now: &Gauges, start: Duration) {
@@ -140,7 +206,8 @@ impl Recorder {
 }
 
 impl OpenWindow {
-    fn record_collection(&mut self, collection: &Collection) {
+    /// Gives the place of the collection's kind in `kinds`.
+    fn record_pause(&mut self, collection: &Collection) -> usize {
         self.verification += collection.verification.unwrap_or_default();
         let time = |thread: &Option<SlowestThread>| thread.as_ref().map(|it| it.time_to_safepoint);
         if time(&collection.slowest_thread) > time(&self.slowest_thread) {
@@ -151,12 +218,14 @@ impl OpenWindow {
             None => self.causes.push((collection.cause, 1)),
         }
         let tree = &collection.phases.tree;
-        let kind = match self.kinds.iter().position(|kind| kind.phases.is_for(tree)) {
-            Some(index) => &mut self.kinds[index],
-            None => self.kinds.push_mut(KindTotals::new(Arc::clone(tree))),
-        };
-        kind.record(collection);
+        let kind =
+            self.kinds.iter().position(|kind| kind.phases.is_for(tree)).unwrap_or_else(|| {
+                self.kinds.push(KindTotals::new(Arc::clone(tree)));
+                self.kinds.len() - 1
+            });
+        self.kinds[kind].record_pause(collection);
         collection.concurrent.iter().for_each(|work| self.record_concurrent(work));
+        kind
     }
 
     fn record_concurrent(&mut self, ConcurrentWork { phases, length, .. }: &ConcurrentWork) {
@@ -167,27 +236,37 @@ impl OpenWindow {
         totals.record(phases, *length);
     }
 
-    fn summary(&self, now: &Gauges, end: Duration) -> Snapshot {
+    /// `work_after` has followed the last collection that freed memory.
+    fn summary(&self, now: &Gauges, end: Duration, work_after: Duration) -> Snapshot {
         let OpenWindow { index, start, ref baseline, .. } = *self;
-        let kinds: Vec<_> = self.kinds.iter().map(KindTotals::summary).collect();
+        let summarise = |(index, kind): (usize, &KindTotals)| {
+            kind.summary(if self.last_kind == Some(index) { work_after } else { Duration::ZERO })
+        };
+        let kinds: Vec<_> = self.kinds.iter().enumerate().map(summarise).collect();
+        let (pauses, stalls) = (self.pauses.distribution(), self.stalls.distribution());
         let outside_pauses = now.outside_pauses_since(baseline);
-        let outside: Duration = outside_pauses.iter().map(|work| work.1).sum();
+        let freed_objects = kinds.iter().map(|kind| kind.freed_objects).sum();
+        let freed = kinds.iter().map(|kind| kind.freed).sum();
+        let reclaiming_time = kinds.iter().map(|kind| kind.reclaiming_time).sum();
         Snapshot {
             window: Window { index, start, length: end.saturating_sub(start) },
             collections: kinds.iter().map(|kind| kind.collections).sum(),
             causes: self.causes.clone(),
-            pauses: self.pauses.distribution(),
-            stalls: self.stalls.distribution(),
+            pauses,
+            stalls,
+            stall_causes: self.stall_causes.clone(),
+            longest_delay: pauses.max.max(stalls.max),
             slowest_thread: self.slowest_thread.clone(),
-            gc_time: outside + kinds.iter().map(|kind| kind.pauses.total).sum(),
-            gc_cpu_time: outside + kinds.iter().map(|kind| kind.cpu_time).sum(),
+            gc_time: pauses.total + outside_pauses.iter().map(|work| work.1).sum(),
+            gc_cpu_time: now.gc_cpu_time.saturating_sub(baseline.gc_cpu_time),
             outside_pauses,
             slow_path_time: now.slow_path_time.saturating_sub(baseline.slow_path_time),
             verification: self.verification,
             allocated_objects: now.allocated_objects.saturating_sub(baseline.allocated_objects),
             allocated: now.allocated.saturating_sub(baseline.allocated),
-            freed_objects: kinds.iter().map(|kind| kind.freed_objects).sum(),
-            freed: kinds.iter().map(|kind| kind.freed).sum(),
+            freed_objects,
+            freed,
+            throughput: Throughput::of(freed_objects, freed, reclaiming_time),
             used: now.used,
             committed: now.committed,
             limit: now.limit,

@@ -38,6 +38,11 @@ impl ByteSize {
         ByteSize(count * (1 << 30))
     }
 
+    /// The memory that `items` has allocated, whether it is in use or not.
+    pub fn of_vec<T>(items: &Vec<T>) -> ByteSize {
+        ByteSize((items.capacity() * size_of::<T>()) as u64)
+    }
+
     /// The number itself.
     pub const fn bytes(self) -> u64 {
         self.0

@@ -6,7 +6,7 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
 use crate::units::{as_millis, millis, per_second};
-use crate::{ByteSize, Distribution, SlowestThread};
+use crate::{ByteSize, Distribution, SlowestThread, StallSummary};
 
 /// A heap's statistics over one window. `Display` gives the dump.
 ///
@@ -21,24 +21,31 @@ pub struct Snapshot {
     /// The number for each cause, in order of first appearance. Serialised as a map.
     #[serde(serialize_with = "as_map")]
     pub causes: Vec<(&'static str, u64)>,
-    /// What the mutators felt: each stop of the world and each allocation stall. Serialised as
+    /// The stops of the world. They never overlap, so their total fits in the window. Serialised as
     /// `pause_count`, `pause_total_ms`, `pause_p50_ms` and so on.
     #[serde(flatten, serialize_with = "as_pause_fields")]
     pub pauses: Distribution,
-    /// The allocation stalls alone.
+    /// The [stalls](crate::Stall) of all threads.
     pub stalls: Distribution,
+    /// Those of each cause, in order of first appearance.
+    pub stall_causes: Vec<StallSummary>,
+    /// The longest pause or stall.
+    #[serde(rename = "longest_delay_ms", serialize_with = "as_millis")]
+    pub longest_delay: Duration,
     /// The thread that kept any collection waiting longest.
     pub slowest_thread: Option<SlowestThread>,
-    /// The collections' pauses, and the work outside pauses.
+    /// The pauses, and `outside_pauses`.
     #[serde(rename = "gc_time_ms", serialize_with = "as_millis")]
     pub gc_time: Duration,
-    /// The collections' processor time, and the work outside pauses.
+    /// The processor time of all collector work, on any thread: in pauses, in `outside_pauses`, in
+    /// handing out memory and taking its page faults, and in spinning.
     #[serde(rename = "gc_cpu_time_ms", serialize_with = "as_millis")]
     pub gc_cpu_time: Duration,
-    /// Collector work outside pauses, by name. Serialised as a list of `name` and `time_ms`.
+    /// The processor time of the work that the collector declares outside pauses, by name.
+    /// Serialised as a list of `name` and `time_ms`.
     #[serde(serialize_with = "as_named_times")]
     pub outside_pauses: Vec<(&'static str, Duration)>,
-    /// The time in allocation slow paths.
+    /// The time in allocation slow paths, summed over threads.
     #[serde(rename = "slow_path_time_ms", serialize_with = "as_millis")]
     pub slow_path_time: Duration,
     /// The time spent verifying the heap, which is in no pause or GC time.
@@ -54,6 +61,8 @@ pub struct Snapshot {
     /// The memory freed.
     #[serde(rename = "freed_bytes")]
     pub freed: ByteSize,
+    /// What all kinds freed, over all their [reclaiming time](KindSummary::reclaiming_time).
+    pub throughput: Option<Throughput>,
     /// The memory in use at the end of the window.
     #[serde(rename = "used_bytes")]
     pub used: ByteSize,
@@ -63,7 +72,8 @@ pub struct Snapshot {
     /// The most that the heap may grow to.
     #[serde(rename = "limit_bytes")]
     pub limit: ByteSize,
-    /// The size of the collector's side tables at the end of the window.
+    /// What the collector holds outside the heap at the end of the window: its side tables, and all
+    /// else that it declares.
     #[serde(rename = "side_tables_bytes")]
     pub side_tables: ByteSize,
     /// Each kind of collection that ran, in order of first appearance.
@@ -99,11 +109,10 @@ pub struct KindSummary {
     pub name: &'static str,
     /// How many there were.
     pub collections: u64,
-    /// One pause for each of them, whose total is this kind's total time. Serialised as
-    /// [`Snapshot::pauses`] is.
+    /// One pause for each of them. Serialised as [`Snapshot::pauses`] is.
     #[serde(flatten, serialize_with = "as_pause_fields")]
     pub pauses: Distribution,
-    /// Their processor time.
+    /// The processor time of those pauses.
     #[serde(rename = "cpu_time_ms", serialize_with = "as_millis")]
     pub cpu_time: Duration,
     /// The objects that they freed.
@@ -117,9 +126,16 @@ pub struct KindSummary {
     /// What they moved to the old generation.
     #[serde(rename = "promoted_bytes")]
     pub promoted: ByteSize,
-    /// All that they freed, over all their pauses.
+    /// Whether that is an estimate, from samples of the heap.
+    pub promoted_is_estimate: bool,
+    /// All the time that went into what they freed: their pauses, the earlier pauses of the cycles
+    /// that they ended, and the processor time of the work outside pauses, such as their sweeps.
+    /// It is zero for a kind that ends no cycle.
+    #[serde(rename = "reclaiming_time_ms", serialize_with = "as_millis")]
+    pub reclaiming_time: Duration,
+    /// All that they freed, over that time.
     pub mean_throughput: Option<Throughput>,
-    /// What the last of them freed, over its pause.
+    /// What the last of them freed, over its part of that time.
     pub last_throughput: Option<Throughput>,
     /// The counters that were declared on the pause itself.
     pub counters: Vec<CounterSummary>,
@@ -145,7 +161,7 @@ pub struct ConcurrentSummary {
     pub phases: Vec<PhaseSummary>,
 }
 
-/// How much was freed for each second of pause.
+/// How much was freed for each second that the collector spent on it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Throughput {
     /// In objects.

@@ -116,8 +116,8 @@ impl HeapBuilder {
         self
     }
 
-    /// Calls `listener` after each allocation stall, on the thread that stalled. Only a concurrent
-    /// collector has them.
+    /// Calls `listener` after each [`Stall`], on the thread that stalled. It is bound as
+    /// [`on_collection`](Self::on_collection)'s is.
     pub fn on_stall(mut self, listener: impl Fn(&Heap, &Stall) + Send + Sync + 'static) -> Self {
         self.stall_listeners.push(Box::new(listener));
         self
@@ -184,12 +184,14 @@ impl HeapBuilder {
         };
         let memory = setup.memory().clone();
         let verifier = self.verify.then(|| Verifier::new(memory.clone()));
+        let barrier = collector.barrier();
         let shared = Shared {
-            barrier: collector.barrier(),
+            log_limit: barrier.as_ref().map_or(usize::MAX, |barrier| barrier.log_limit()),
+            barrier,
             joins_runs: collector.joins_runs(),
             stress: self.stress,
             safepoints: Safepoints::default(),
-            ledger: Mutex::new(Ledger::new(sizing.capacity())),
+            ledger: Mutex::new(Ledger::new(sizing.capacity(), collector.metadata_size())),
             core: Mutex::new(Core::new(collector, memory.span(), sizing, verifier)),
             memory,
             shared_slots: Mutex::default(),

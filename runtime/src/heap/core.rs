@@ -7,6 +7,7 @@ use gclab_heap::verify::Verifier;
 use gclab_heap::{Collector, Duty, LogEntry, Opaque, Placement, Request, Span, Watch, Words};
 
 use super::Shared;
+use super::first_touch::FirstTouches;
 use super::prefault::Prefaulter;
 use super::sizing::Sizing;
 
@@ -28,12 +29,17 @@ pub(crate) struct Core {
     pub(super) next_id: u64,
     /// When the last collection ended, or the heap was built.
     pub(super) resumed: Instant,
-    /// The CPU time of the helpers, up to the last collection.
-    pub(super) helper_cpu: Duration,
+    /// When the last stop's figures ended, from which moment any delay is a stall.
+    pub(crate) restarted: Instant,
+    /// The processor time of the pauses up to the last collection.
+    pub(super) pause_cpu: Duration,
+    /// That of the collector's declared work outside them.
+    pub(super) declared_work: Duration,
     /// Set while the collector runs, and so left set if it panics or fails verification.
     pub(super) broken: bool,
     bounds: Span,
     prefaulter: Prefaulter,
+    first_touches: FirstTouches,
 }
 
 impl Core {
@@ -52,10 +58,13 @@ impl Core {
             dead_values: Vec::new(),
             next_id: 0,
             resumed: Instant::now(),
-            helper_cpu: Duration::ZERO,
+            restarted: Instant::now(),
+            pause_cpu: Duration::ZERO,
+            declared_work: Duration::ZERO,
             broken: false,
             bounds,
             prefaulter: Prefaulter::default(),
+            first_touches: FirstTouches::default(),
         }
     }
 
@@ -100,9 +109,15 @@ impl Core {
         self.prefaulter.look_ahead(self.collector.upcoming(), &heap.memory, &heap.workers);
     }
 
+    /// A word of each page that has just been handed out for the first time.
+    pub(crate) fn take_fresh_pages(&mut self) -> Vec<Span> {
+        self.first_touches.take_due()
+    }
+
     /// Changes the capacity. Tells whether objects kept it well above what was wanted.
     pub(super) fn resize(&mut self, wanted: Words) -> bool {
         self.prefaulter.forget();
+        self.first_touches.forget();
         self.sizing.resize(wanted, &mut *self.collector)
     }
 
@@ -119,6 +134,7 @@ impl Core {
             panic!("heap verification failed in an allocation: {error}");
         }
         self.sizing.handed_out(run.len());
+        self.first_touches.hand_out(run);
         self.broken = false;
     }
 }

@@ -7,8 +7,9 @@ use gclab_heap::{Tally, Words};
 use gclab_timing::{Gauges, Recorder};
 
 use super::Shared;
+use super::cpu::PauseCpu;
 use crate::mutator::{Mileage, Odometer, OdometerView};
-use crate::{AttachError, ByteSize, Shortage, Unsupported};
+use crate::{AttachError, ByteSize, Collection, Shortage, Unsupported};
 
 struct Attached {
     thread: Thread,
@@ -21,6 +22,9 @@ pub(crate) struct Ledger {
     pub(super) recorder: Recorder,
     pub(super) created: Instant,
     pub(super) capacity: Words,
+    /// What the collector and the runtime have allocated for collections, as of the last one.
+    pub(super) metadata: ByteSize,
+    pub(super) pause_cpu: PauseCpu,
     pub(super) last_shortage: Option<Shortage>,
     attached: Vec<Attached>,
     /// The totals of the mutators that have left.
@@ -30,12 +34,14 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    pub(super) fn new(capacity: Words) -> Ledger {
+    pub(super) fn new(capacity: Words, metadata: ByteSize) -> Ledger {
         let created = Instant::now();
         Ledger {
             recorder: Recorder::new(created),
             created,
             capacity,
+            metadata,
+            pause_cpu: PauseCpu::default(),
             last_shortage: None,
             attached: Vec::new(),
             departed: Mileage::default(),
@@ -64,6 +70,19 @@ impl Ledger {
     pub(crate) fn detach(&mut self, odometer: &Odometer) {
         self.attached.retain(|attached| !std::ptr::eq(&*attached.odometer, odometer));
         self.departed = self.departed + odometer.read();
+    }
+
+    /// Notes that the calling thread is about to stop the world, and gives the time.
+    pub(crate) fn begin_stop(&mut self) -> Instant {
+        self.pause_cpu.start();
+        let now = Instant::now();
+        self.recorder.begin_stop(now);
+        now
+    }
+
+    pub(crate) fn end_stop(&mut self, collections: &[Collection]) {
+        self.pause_cpu.stop();
+        self.recorder.record_stop(collections);
     }
 
     /// Sends every mutator to the slow path of allocation, where it looks for a safepoint.
@@ -106,11 +125,14 @@ impl Ledger {
             allocated_objects: now.objects,
             allocated: now.allocated,
             slow_path_time: now.slow_path,
+            gc_cpu_time: self.pause_cpu.total()
+                + now.collector_cpu
+                + heap.workers.helper_cpu_time(),
             outside_pauses: heap.declared.clocks().iter().map(|clock| clock.read()).collect(),
             used: self.occupancy_at(now).1,
             committed: self.capacity.size(),
             limit: heap.limit,
-            side_tables: heap.declared.side_table_size(self.capacity),
+            side_tables: heap.declared.side_table_size(self.capacity) + self.metadata,
         }
     }
 }

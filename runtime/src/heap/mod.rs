@@ -2,6 +2,9 @@
 
 mod builder;
 mod core;
+mod cpu;
+mod deadlock;
+mod first_touch;
 mod handover;
 mod inspection;
 mod ledger;
@@ -15,7 +18,7 @@ mod verification;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use gclab_heap::{Barrier, Declarations, Feature, Memory, WeakTables, Workers};
 use gclab_timing::Gauges;
@@ -26,12 +29,13 @@ pub(crate) use self::core::Core;
 pub(crate) use self::handover::Handover;
 pub use self::inspection::{StoppedWorld, WorldStop};
 use self::ledger::Ledger;
+pub(crate) use self::safepoint::Refusal;
 use self::safepoint::Safepoints;
 pub(crate) use self::shared_slots::{SharedSlot, SharedSlots};
-pub(crate) use self::stop::{Stop, cause};
+pub(crate) use self::stop::{Arrival, Stop, cause};
 use crate::{
     AttachError, Attachment, ByteSize, Collection, CollectorSpec, Shortage, Snapshot, Stall,
-    Unsupported,
+    StallCause, Unsupported,
 };
 
 /// What `safepoint` synchronises with. Its model check swaps in loom's.
@@ -82,6 +86,8 @@ pub struct Heap {
 pub(crate) struct Shared {
     pub(crate) memory: Memory,
     pub(crate) barrier: Option<Arc<dyn Barrier>>,
+    /// The entries at which a mutator's log is full.
+    pub(crate) log_limit: usize,
     pub(crate) joins_runs: bool,
     pub(crate) stress: Option<u64>,
     pub(crate) safepoints: Safepoints<Handover>,
@@ -111,6 +117,11 @@ impl Heap {
     /// A collection waits for every attached thread, so a thread that shares the heap must keep
     /// allocating, [poll](crate::Mutator::safepoint), or wait inside
     /// [`blocking`](crate::Mutator::blocking).
+    ///
+    /// # Panics
+    /// Threads that are attached to the same two heaps can each stop one, and wait for the other for
+    /// ever. The call that would close such a deadlock panics instead, be it this one or any that
+    /// may collect or wait. To avoid that, use one of the heaps only inside the other's `blocking`.
     pub fn attach(&self) -> Result<Attachment, AttachError> {
         Attachment::new(self.clone(), Unsupported::check(&self.shared.spec, Feature::Threads))
     }
@@ -164,16 +175,22 @@ impl Heap {
         ledger.recorder.snapshot_and_reset(&ledger.gauges(&self.shared))
     }
 
-    /// Runs what holds up the calling mutator, and records that as an allocation stall.
-    pub(crate) fn stall(&self, work: impl FnOnce()) {
-        let start = Instant::now();
-        work();
-        let (length, mut ledger) = (start.elapsed(), self.shared.ledger.lock());
-        ledger.recorder.record_stall(length);
-        let stall = Stall { at: start - ledger.created, length, thread: std::thread::current() };
+    /// Records a stall of the calling thread, logs it and tells the listeners.
+    #[cold]
+    pub(crate) fn record_stall(&self, cause: StallCause, start: Instant, length: Duration) {
+        let mut ledger = self.shared.ledger.lock();
+        ledger.recorder.record_stall(cause, length);
+        let stall =
+            Stall { at: start - ledger.created, length, cause, thread: std::thread::current() };
         drop(ledger);
         stall.log();
         self.shared.stall_listeners.iter().for_each(|listener| listener(self, &stall));
+    }
+
+    /// Whether [`announce`](Heap::announce) has anybody to tell.
+    pub(crate) fn has_audience(&self) -> bool {
+        let Shared { listeners, stop_listeners, .. } = &*self.shared;
+        !listeners.is_empty() || !stop_listeners.is_empty() || Collection::is_logged()
     }
 
     /// Logs a stop's collections and tells the listeners, once the mutators run again.

@@ -5,10 +5,12 @@
 //! *park*: they leave their state here, and take it back when they run again. A thread that sleeps
 //! through several collections stays parked, so every one of them sees its state.
 
+use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, Thread};
 use std::time::Duration;
 
+use super::deadlock::DeadlockDetector;
 use super::sync::{AtomicBool, Condvar, Mutex, MutexGuard};
 
 /// How often a stop repeats its nudge to the threads that are still running.
@@ -31,15 +33,39 @@ struct State<T> {
     stops: u64,
     /// The last thread to stop running while a stop waited.
     slowest: Option<Thread>,
+    detector: DeadlockDetector,
 }
 
 impl<T> State<T> {
     fn stop_running(&mut self) {
         self.running -= 1;
+        self.detector.thread_stops();
         if self.stopping {
             self.slowest = Some(thread::current());
         }
     }
+}
+
+/// Waiting for this heap's stop would have been a deadlock, so the thread did not wait.
+#[derive(Debug)]
+pub(crate) struct Deadlock;
+
+impl fmt::Display for Deadlock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(
+            "deadlock between heaps: this thread must wait for a collection of one heap, which waits \
+             for a collection of another, which waits for this thread; use one heap only inside the \
+             other's `blocking`",
+        )
+    }
+}
+
+/// Why a thread cannot stop the world.
+#[derive(Debug)]
+pub(crate) enum Refusal {
+    /// Another thread is doing so, and this one must park.
+    AnotherStop,
+    Deadlock(Deadlock),
 }
 
 /// A parked thread's claim to its state.
@@ -57,6 +83,7 @@ impl<T> Default for Safepoints<T> {
             parked: Vec::new(),
             stops: 0,
             slowest: None,
+            detector: DeadlockDetector::default(),
         };
         Safepoints {
             requested: AtomicBool::new(false),
@@ -73,19 +100,24 @@ impl<T> Safepoints<T> {
         self.requested.load(Relaxed)
     }
 
-    /// Starts a new thread running.
-    pub(crate) fn enter(&self) {
-        drop(self.run());
+    /// Starts a new thread running, even if it fails.
+    pub(crate) fn enter(&self) -> Result<(), Deadlock> {
+        self.run().1
     }
 
-    fn run(&self) -> MutexGuard<'_, State<T>> {
+    fn run(&self) -> (MutexGuard<'_, State<T>>, Result<(), Deadlock>) {
         let mut state = self.state.lock();
-        state.waiting += 1;
-        self.changed.wait_while(&mut state, |state| state.stopping);
-        state.waiting -= 1;
+        // A stop that still waits for another thread has touched nothing, so one more may run.
+        let is_deadlocked = state.stopping && !state.detector.may_wait() && state.running > 1;
+        if !is_deadlocked {
+            state.waiting += 1;
+            self.changed.wait_while(&mut state, |state| state.stopping);
+            state.waiting -= 1;
+        }
         state.running += 1;
+        state.detector.thread_runs();
         self.changed.notify_all();
-        state
+        (state, if is_deadlocked { Err(Deadlock) } else { Ok(()) })
     }
 
     /// Stops a thread running for good.
@@ -107,21 +139,30 @@ impl<T> Safepoints<T> {
         Ticket { place, stops: state.stops }
     }
 
-    /// Waits for any stop to end. Gives the thread's state, and whether there was a stop.
-    pub(crate) fn resume(&self, ticket: Ticket) -> (T, bool) {
-        let mut state = self.run();
+    /// Waits for any stop to end. Gives the thread's state, whether there was a stop, and what
+    /// [`enter`](Safepoints::enter) gives.
+    pub(crate) fn resume(&self, ticket: Ticket) -> (T, bool, Result<(), Deadlock>) {
+        let (mut state, entry) = self.run();
         let value = state.parked[ticket.place].take().expect("a ticket is used once");
-        (value, state.stops != ticket.stops)
+        (value, state.stops != ticket.stops, entry)
     }
 
-    /// Stops every other thread. `None` if another is stopping the world: the caller must park.
-    /// `nudge` hurries the others to a safepoint, and may be missed.
-    pub(crate) fn stop(&self, nudge: impl Fn()) -> Option<Stopped<'_, T>> {
+    /// Stops every other thread. `begin` is called just before they are asked to. `nudge` hurries
+    /// them to a safepoint, and may be missed.
+    pub(crate) fn stop(
+        &self,
+        begin: impl FnOnce(),
+        nudge: impl Fn(),
+    ) -> Result<Stopped<'_, T>, Refusal> {
         let mut state = self.state.lock();
         self.changed.wait_while(&mut state, |state| state.waiting > 0 && !state.stopping);
         if state.stopping {
-            return None;
+            return Err(Refusal::AnotherStop);
         }
+        if state.running > 1 && !state.detector.may_wait() {
+            return Err(Refusal::Deadlock(Deadlock));
+        }
+        begin();
         state.stopping = true;
         self.requested.store(true, Relaxed);
         while state.running > 1 {
@@ -129,7 +170,7 @@ impl<T> Safepoints<T> {
             self.changed.wait_for(&mut state, NUDGE_EVERY);
         }
         let (parked, slowest) = (std::mem::take(&mut state.parked), state.slowest.take());
-        Some(Stopped { safepoints: self, parked, slowest })
+        Ok(Stopped { safepoints: self, parked, slowest })
     }
 }
 
@@ -154,6 +195,7 @@ impl<T> Drop for Stopped<'_, T> {
         state.parked = std::mem::take(&mut self.parked);
         state.stops += 1;
         state.stopping = false;
+        state.detector.stop_ends();
         self.safepoints.requested.store(false, Relaxed);
         self.safepoints.changed.notify_all();
     }

@@ -1,5 +1,6 @@
 //! The collections of one stop of the world: running them, timing them and checking them.
 
+use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 use std::thread::Thread;
@@ -9,11 +10,10 @@ use bumpalo::collections::CollectIn;
 use gclab_heap::policy::Feedback;
 use gclab_heap::record::{Event, Surroundings};
 use gclab_heap::{
-    Demand, Harvest, Kind, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootRange, Tally,
-    Words,
+    Demand, Harvest, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootRange, RootSlot,
+    Tally, Words,
 };
-use gclab_os::thread_cpu_time;
-use gclab_timing::{ConcurrentWork, PhaseTimes, SlowestThread};
+use gclab_timing::{ByteSize, ConcurrentWork, Phase, PhaseTimes, SlowestThread};
 use parking_lot::MutexGuard;
 
 use super::handover::{Handover, root_ranges};
@@ -35,13 +35,14 @@ pub(crate) mod cause {
 pub(crate) struct Stop<'a> {
     heap: &'a Shared,
     core: MutexGuard<'a, Core>,
+    /// The last is the collecting thread.
     mutators: Vec<&'a mut Handover>,
-    /// When the next collection's pause began.
+    /// When the current or the next collection's pause began.
     paused_since: Instant,
-    /// How much of that pause went on stopping the mutators.
-    time_to_safepoint: Duration,
-    /// The thread that took that long.
-    slowest: Option<Thread>,
+    /// What went before the first collection, until that takes it.
+    arrival: Arrival,
+    /// The last collection. Its pause goes on until the next one starts or the stop ends.
+    current: Option<(Collection, &'a KindFrame)>,
     /// Whether objects kept the heap from shrinking after the last collection.
     too_large: bool,
     collections: Vec<Collection>,
@@ -50,21 +51,33 @@ pub(crate) struct Stop<'a> {
     inspection: Option<Range<Duration>>,
 }
 
+/// The time that it took to stop the world.
+#[derive(Default)]
+pub(crate) struct Arrival {
+    pub(crate) time_to_safepoint: Duration,
+    /// The thread that took that long.
+    pub(crate) slowest: Option<Thread>,
+    pub(crate) prepare_tlabs: Duration,
+    /// The time that the collecting thread took to hand over its own roots.
+    pub(crate) gather_roots: Duration,
+}
+
 impl<'a> Stop<'a> {
-    /// Takes over a world that has just stopped, which took the time `stopping`.
+    /// Takes over a world that was asked to stop at `requested`, and has.
     pub(crate) fn new(
         heap: &'a Shared,
-        stopping: Range<Instant>,
-        slowest: Option<Thread>,
-        mutators: impl Iterator<Item = &'a mut Handover>,
+        requested: Instant,
+        arrival: Arrival,
+        own: &'a mut Handover,
+        others: impl Iterator<Item = &'a mut Handover>,
     ) -> Stop<'a> {
         Stop {
-            time_to_safepoint: stopping.end - stopping.start,
-            paused_since: stopping.start,
             heap,
             core: heap.core.lock(),
-            mutators: mutators.collect(),
-            slowest,
+            mutators: others.chain([own]).collect(),
+            paused_since: requested,
+            arrival,
+            current: None,
             too_large: false,
             collections: Vec::new(),
             shortage: None,
@@ -85,14 +98,14 @@ impl<'a> Stop<'a> {
         let mut harder = [(Reach::Unfinished, Demand::Any), (Reach::Young, Demand::Full)].iter();
         let mut tried_last_resort = false;
         loop {
-            if let Some(placement) = allocate(&mut self.core) {
+            let retry = |stop: &mut Self| allocate(&mut stop.core);
+            if let Some(placement) = self.timed(|frame| frame.retry_allocation, retry) {
                 return Ok(placement);
             }
             if let Some(&(_, demand)) = harder.find(|(reach, _)| outcome.reach <= *reach) {
                 outcome = self.collect(cause::ALLOCATION_FAILURE, demand);
             } else if let Some(capacity) = self.core.sizing.larger(size) {
-                self.core.resize(capacity);
-                self.heap.ledger.lock().capacity = self.core.sizing.capacity();
+                self.timed(|frame| frame.resize, |stop| stop.core.resize(capacity));
             } else if outcome.reach < Reach::Exhaustive && !tried_last_resort {
                 tried_last_resort = true;
                 outcome = self.collect(cause::LAST_RESORT, Demand::LastResort);
@@ -118,68 +131,52 @@ impl<'a> Stop<'a> {
     }
 
     fn collect_once(&mut self, cause: &'static str, demand: Demand) -> Outcome {
+        if self.end_collection() {
+            self.heap.ledger.lock().pause_cpu.start();
+        }
         self.core.assert_whole();
         self.core.broken = true;
-        let id = self.core.next_id;
+        let (heap, id) = (self.heap, self.core.next_id);
         self.core.next_id += 1;
-        let cpu_start = thread_cpu_time();
-        let (objects_before, before) = self.heap.ledger.lock().occupancy();
-
+        let (objects_before, before) = heap.ledger.lock().occupancy();
         let occupied = Tally { objects: objects_before as u32, words: Words::within(before) };
-        let mut verification = Verification::of(id);
-        let (outcome, kind, times) = self.run_collector(demand, occupied, &mut verification);
-        let frame = self.heap.declared.frame(kind).expect("the collector has just run with it");
-        if outcome.reach != Reach::Unfinished {
-            self.harvest(id);
-            let pause = self.paused_since.elapsed().saturating_sub(verification.time);
-            self.resize(&outcome, pause, &times, frame);
-        }
-        let (core, heap) = (&mut *self.core, self.heap);
-        let created = {
-            let mut ledger = heap.ledger.lock();
-            ledger.collected(outcome.retained);
-            ledger.capacity = core.sizing.capacity();
-            ledger.created
-        };
+        let (arrival, mut verification) =
+            (mem::take(&mut self.arrival), Verification::of(heap, id));
+        let (outcome, frame, times) =
+            self.run_collector(demand, occupied, &arrival, &mut verification);
 
-        let helper_cpu = heap.workers.helper_job_cpu_time();
-        let cpu = (thread_cpu_time() - cpu_start).saturating_sub(verification.cpu)
-            + (helper_cpu - std::mem::replace(&mut core.helper_cpu, helper_cpu));
-        let end = Instant::now();
-        let pause = (end - self.paused_since).saturating_sub(verification.time);
-        if core.verifier.is_some()
-            && let Err(error) = times.verify(pause)
-        {
-            panic!("the phases of GC({id}) do not add up: {error}");
-        }
-        let slowest_thread = self.slowest.take().map(|thread| SlowestThread {
-            name: thread.name().map_or_else(|| format!("{:?}", thread.id()), String::from),
-            time_to_safepoint: self.time_to_safepoint,
-            phase: frame.time_to_safepoint,
-        });
-        self.collections.push(Collection {
-            id,
-            cause,
+        let (core, created) = (&mut *self.core, heap.ledger.lock().created);
+        let declared_work = heap.declared.clocks().iter().map(|clock| clock.read().1).sum();
+        let collection = Collection {
             at: self.paused_since - created,
-            pause,
             verification: core.verifier.is_some().then_some(verification.time),
-            cpu,
+            work_before: declared_work - mem::replace(&mut core.declared_work, declared_work),
             before,
             after: outcome.retained.words.size(),
-            capacity: core.sizing.capacity().size(),
             objects_before,
             objects_after: outcome.retained.objects.into(),
             is_full: outcome.reach >= Reach::Snapshot,
+            is_step: outcome.reach == Reach::Unfinished,
             survived: outcome.survived.size(),
             promoted: outcome.promoted.size(),
-            slowest_thread,
-            phases: times,
+            promoted_is_estimate: frame.promoted_is_estimate,
+            slowest_thread: arrival.slowest.map(|thread| SlowestThread {
+                name: thread.name().map_or_else(|| format!("{:?}", thread.id()), String::from),
+                time_to_safepoint: arrival.time_to_safepoint,
+                phase: frame.time_to_safepoint,
+            }),
             concurrent: core.collector.take_concurrent_work().map(|(phases, length)| {
                 ConcurrentWork { at: phases.start() - created, length, phases }
             }),
-        });
-        (self.paused_since, self.time_to_safepoint) = (end, Duration::ZERO);
-        (core.resumed, core.broken) = (end, false);
+            ..Collection::new(id, cause, Duration::ZERO, times)
+        };
+        self.current = Some((collection, frame));
+        if outcome.reach != Reach::Unfinished {
+            self.settle(id);
+            self.resize(&outcome, self.paused_since.elapsed().saturating_sub(verification.time));
+        }
+        heap.ledger.lock().collected(outcome.retained);
+        self.core.broken = false;
         outcome
     }
 
@@ -188,11 +185,13 @@ impl<'a> Stop<'a> {
         &mut self,
         demand: Demand,
         occupied: Tally,
+        arrival: &Arrival,
         verification: &mut Verification,
-    ) -> (Outcome, Kind, PhaseTimes) {
+    ) -> (Outcome, &'a KindFrame, PhaseTimes) {
         let Core { collector, verifier, scratch, log, .. } = &mut *self.core;
         let Shared { memory, workers, weak, declared, shared_slots, .. } = self.heap;
         scratch.reset();
+        let gathering = Instant::now();
         for mutator in &mut self.mutators {
             take_log(log, &mut mutator.log);
         }
@@ -200,6 +199,7 @@ impl<'a> Stop<'a> {
         let ranges = root_ranges(&self.mutators, &shared);
         let roots: &[RootRange] =
             ranges.collect_in::<bumpalo::collections::Vec<_>>(scratch).into_bump_slice();
+        let gather_roots = arrival.gather_roots + gathering.elapsed();
         let graph = verifier.as_ref().map(|verifier| {
             verification.check("before", || verifier.before(scratch, roots, log, &**collector))
         });
@@ -210,10 +210,10 @@ impl<'a> Stop<'a> {
         let frame =
             declared.frame(kind).expect("a collector plans only the kinds that it declared");
         let times = PhaseTimes::new(Arc::clone(&frame.tree), workers.count(), start);
-        let prologue = start.elapsed().max(self.time_to_safepoint);
-        times.record_serial(frame.prologue, prologue);
-        times.record_serial(frame.time_to_safepoint, self.time_to_safepoint);
-        times.record_serial(frame.prepare_tlabs, prologue - self.time_to_safepoint);
+        times.record_serial(frame.time_to_safepoint, arrival.time_to_safepoint);
+        times.record_serial(frame.prepare_tlabs, arrival.prepare_tlabs);
+        times.record_serial(frame.gather_roots, gather_roots);
+        times.record_serial(frame.prologue, start.elapsed());
 
         let surroundings = Surroundings { roots, log, collector: &**collector };
         memory.record(Event::Begin { kind: frame.tree.kind(), surroundings });
@@ -229,20 +229,44 @@ impl<'a> Stop<'a> {
         });
         log.clear();
         memory.record(Event::End(outcome, Surroundings { roots, log, collector: &**collector }));
-        shared_slots.lock().copy_in(&shared);
         if let (Some(verifier), Some(graph)) = (verifier, graph) {
             verification
                 .check("after", || verifier.after(scratch, graph, roots, &**collector, &outcome));
         }
-        (outcome, kind, times)
+        let restoring = times.time(frame.restore_roots);
+        shared_slots.lock().copy_in(&shared);
+        drop(restoring);
+        (outcome, frame, times)
+    }
+
+    /// Runs `work` as a phase of the current collection, if there is one.
+    fn timed<R>(&mut self, phase: fn(&KindFrame) -> Phase, work: impl FnOnce(&mut Self) -> R) -> R {
+        let start = Instant::now();
+        let result = work(self);
+        if let Some((collection, frame)) = &self.current {
+            collection.phases.record_serial(phase(frame), start.elapsed());
+        }
+        result
     }
 
     /// Queues what the collection kept for finalization, and notes what young ones can now skip.
-    fn harvest(&mut self, id: u64) {
+    fn settle(&mut self, id: u64) {
+        self.timed(|frame| frame.restore_roots, Stop::settle_stacks);
+        match self.heap.weak.is_unused() {
+            true => self.settle_weak_tables(id),
+            false => self.timed(|frame| frame.settle_weak_tables, |it| it.settle_weak_tables(id)),
+        }
+    }
+
+    fn settle_stacks(&mut self) {
+        let is_young = |object| self.core.collector.is_young(object);
+        self.mutators.iter_mut().for_each(|mutator| mutator.stacks.settle(is_young));
+    }
+
+    fn settle_weak_tables(&mut self, id: u64) {
         let Core { collector, dead_values, .. } = &mut *self.core;
-        let is_young = |object| collector.is_young(object);
         let Some(Harvest { finalizable, mut owned }) =
-            self.heap.weak.finish(&self.heap.memory, is_young)
+            self.heap.weak.finish(&self.heap.memory, |object| collector.is_young(object))
         else {
             panic!(
                 "GC({id}) did not process the weak tables, though the collector supports weak references"
@@ -251,16 +275,9 @@ impl<'a> Stop<'a> {
         dead_values.append(&mut owned);
         let shared_slots = &mut *self.heap.shared_slots.lock();
         finalizable.iter().for_each(|(object, queue)| weak::enqueue(*object, queue, shared_slots));
-        self.mutators.iter_mut().for_each(|mutator| mutator.stacks.settle(is_young));
     }
 
-    fn resize(
-        &mut self,
-        outcome: &Outcome,
-        pause: Duration,
-        times: &PhaseTimes,
-        frame: &KindFrame,
-    ) {
+    fn resize(&mut self, outcome: &Outcome, pause: Duration) {
         let Core { collector, sizing, resumed, .. } = &mut *self.core;
         let feedback = Feedback {
             full: outcome.reach >= Reach::Snapshot,
@@ -276,33 +293,71 @@ impl<'a> Stop<'a> {
             capacity: sizing.capacity().size(),
         };
         self.too_large = sizing.follow(&feedback, &**collector).is_some_and(|capacity| {
-            let _timer = times.time(frame.resize);
-            self.core.resize(capacity)
+            self.timed(|frame| frame.resize, |stop| stop.core.resize(capacity))
         });
+    }
+
+    /// Stops the clocks of the current collection. Tells whether there was one.
+    fn end_collection(&mut self) -> bool {
+        let Some((mut collection, _)) = self.current.take() else { return false };
+        let (metadata, core, heap) = (self.metadata_size(), &mut *self.core, self.heap);
+        let mut ledger = heap.ledger.lock();
+        (ledger.capacity, ledger.metadata) = (core.sizing.capacity(), metadata);
+        let pause_cpu = ledger.pause_cpu.stop() + heap.workers.helper_job_cpu_time();
+        drop(ledger);
+
+        let end = Instant::now();
+        let verifying = collection.verification.unwrap_or_default();
+        collection.pause = (end - self.paused_since).saturating_sub(verifying);
+        collection.cpu = pause_cpu - mem::replace(&mut core.pause_cpu, pause_cpu);
+        collection.capacity = core.sizing.capacity().size();
+        if core.verifier.is_some()
+            && let Err(error) = collection.phases.verify(collection.pause)
+        {
+            core.broken = true;
+            panic!("the phases of GC({}) do not add up: {error}", collection.id);
+        }
+        self.collections.push(collection);
+        (self.paused_since, core.resumed, core.restarted) = (end, end, end);
+        true
+    }
+
+    /// What the collector has allocated for itself, and the runtime for its sake.
+    fn metadata_size(&self) -> ByteSize {
+        let logs = self.mutators.iter().map(|mutator| &mutator.log).chain([&self.core.log]);
+        let logs = logs.map(ByteSize::of_vec).sum();
+        self.core.collector.metadata_size() + self.heap.weak.size() + logs
     }
 
     /// Lets `look` see the heap. No collection follows in this stop, so no pause holds its time.
     pub(crate) fn inspect<R>(&mut self, look: impl FnOnce(&StoppedWorld) -> R) -> R {
         let Stop { heap, ref mutators, ref collections, shortage, .. } = *self;
+        heap.ledger.lock().pause_cpu.stop();
         let world =
             StoppedWorld { heap, mutators, collections, shortage, was_walked: false.into() };
         let start = Instant::now();
         let result = look(&world);
+        let end = Instant::now();
         if world.was_walked.get() {
-            let (end, created) = (Instant::now(), heap.ledger.lock().created);
+            let created = heap.ledger.lock().created;
             // Nor must a sizing policy take it for the mutators' time.
             self.core.resumed += end - start;
             self.inspection.get_or_insert(start - created..Duration::ZERO).end = end - created;
         }
+        self.core.restarted = end;
         result
     }
 
-    /// Runs the inspectors, and adds the collections to the heap's figures.
-    pub(crate) fn finish(mut self) -> WorldStop {
+    /// Ends the pause, once `restore` has had the collecting thread's roots. Then runs the
+    /// inspectors, and adds the collections to the heap's figures.
+    pub(crate) fn finish(mut self, restore: impl FnOnce(&[RootSlot])) -> WorldStop {
+        let restore = |stop: &mut Self| restore(&stop.mutators.last().expect("one collects").roots);
+        self.timed(|frame| frame.restore_roots, restore);
+        self.end_collection();
         let heap = self.heap;
         heap.inspectors.iter().for_each(|inspector| self.inspect(inspector));
         let ledger = &mut *heap.ledger.lock();
-        ledger.recorder.record_stop(&self.collections);
+        ledger.end_stop(&self.collections);
         let is_wanted = !heap.stop_listeners.is_empty();
         let mutators = if is_wanted { ledger.attached_threads() } else { Vec::new() };
         WorldStop { collections: self.collections, mutators, inspection: self.inspection }
@@ -312,7 +367,7 @@ impl<'a> Stop<'a> {
 /// Moves a mutator's log to `all`. With one mutator the two just trade their buffers.
 fn take_log(all: &mut Vec<LogEntry>, log: &mut Vec<LogEntry>) {
     if all.len() < log.len() {
-        std::mem::swap(all, log);
+        mem::swap(all, log);
     }
     all.append(log);
 }

@@ -3,18 +3,19 @@
 use std::time::{Duration, Instant};
 
 use gclab_heap::verify::VerifyError;
-use gclab_os::thread_cpu_time;
+
+use super::Shared;
 
 /// The time that one collection's checks have taken.
-pub(super) struct Verification {
+pub(super) struct Verification<'a> {
+    heap: &'a Shared,
     id: u64,
     pub(super) time: Duration,
-    pub(super) cpu: Duration,
 }
 
-impl Verification {
-    pub(super) fn of(id: u64) -> Verification {
-        Verification { id, time: Duration::ZERO, cpu: Duration::ZERO }
+impl Verification<'_> {
+    pub(super) fn of(heap: &Shared, id: u64) -> Verification<'_> {
+        Verification { heap, id, time: Duration::ZERO }
     }
 
     pub(super) fn check<T>(
@@ -22,11 +23,12 @@ impl Verification {
         when: &str,
         check: impl FnOnce() -> Result<T, VerifyError>,
     ) -> T {
-        let (start, cpu_start) = (Instant::now(), thread_cpu_time());
+        let start = Instant::now();
+        self.heap.ledger.lock().pause_cpu.stop();
         let checked = check().unwrap_or_else(|error| {
             panic!("heap verification failed {when} GC({}): {error}", self.id)
         });
-        self.cpu += thread_cpu_time() - cpu_start;
+        self.heap.ledger.lock().pause_cpu.start();
         self.time += start.elapsed();
         checked
     }

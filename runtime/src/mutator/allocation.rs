@@ -1,17 +1,16 @@
 //! Allocation: an inlined bump of a cursor, and the slow path behind it.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
 use gclab_heap::record::Event;
 use gclab_heap::{
-    Address, Demand, Duty, Feature, Placement, Request, Span, TypeInfo, Window, Words,
+    Address, Demand, Duty, Feature, Placement, Request, Span, Stopwatch, TypeInfo, Window, Words,
 };
 
 use super::Mutator;
 use super::odometer::Fresh;
-use crate::OutOfMemory;
 use crate::heap::{Core, cause};
+use crate::{OutOfMemory, StallCause};
 
 /// Under stress, what the `turn`th collection is asked for. Several small ones come together, so
 /// that objects grow old enough to be promoted, or so that a concurrent cycle ends.
@@ -37,7 +36,7 @@ impl Mutator {
         {
             return Ok((self, self.fresh_words(fresh)));
         }
-        let address = self.allocate_slowly(info, size)?;
+        let address = self.reborrow().allocate_slowly(info, size)?;
         Ok((self, self.memory().window(address)))
     }
 
@@ -93,6 +92,8 @@ impl Mutator {
                 stop.make_room(size, |core| local.replenish(size, core))
             });
             let Some(result) = collected else { continue };
+            // The page faults of that room are left until the other threads run again.
+            self.on_slow_path(|_| ());
             // A collection while dead values are dropped takes that room back. And they may have
             // held shared roots, without which there would be room.
             match self.drop_dead_values() {
@@ -116,15 +117,20 @@ impl Mutator {
     }
 
     fn on_slow_path<R>(&self, work: impl FnOnce(&mut Core) -> R) -> R {
-        let start = Instant::now();
-        let result = work(&mut self.heap().shared.core.lock());
-        self.local().odometer.add_slow_path(start.elapsed());
+        let stopwatch = Stopwatch::start();
+        let mut core = self.heap().shared.core.lock();
+        let (result, fresh_pages) = (work(&mut core), core.take_fresh_pages());
+        drop(core);
+        fresh_pages.into_iter().for_each(|page| self.memory().commit(page));
+        let elapsed = self.charge(stopwatch);
+        self.local().odometer.add_slow_path(elapsed);
+        self.note_delay(StallCause::Refill, stopwatch.started(), elapsed);
         result
     }
 
     fn do_duty(&mut self, duty: Duty) {
         match duty {
-            Duty::Assist(work) => self.heap().stall(work),
+            Duty::Assist(work) => self.collector_work(StallCause::Pacer, work),
             Duty::Pause(cause) => {
                 // If another thread stops the world first, the collector will ask again if need be.
                 let own = self.stop_the_world(|stop, _| stop.collect(cause, Demand::Step));

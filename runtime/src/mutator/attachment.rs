@@ -3,11 +3,13 @@
 //! The fast paths reach the cursor, the free root slots and the heap's base straight from the
 //! address in `&Mutator`, with no pointer to load first. Roots write to that block, and other
 //! threads read its odometer, while a `&mut Mutator` exists; so `Mutator` itself is an empty type,
-//! which claims none of the block and cannot be swapped out of it.
+//! which claims none of the block. It is also unsized, since a sized value may be moved out from
+//! behind a `&mut` for a while, and would then have another address.
 #![expect(unsafe_code, reason = "reaches a mutator's state from its address")]
 
 use std::cell::RefCell;
 use std::fmt;
+use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::ptr::{self, NonNull};
@@ -58,10 +60,35 @@ impl Attachment {
             return Err(error);
         }
         block.expose_provenance();
-        heap.shared.safepoints.enter();
+        let entry = heap.shared.safepoints.enter();
         let attachment = Attachment(block);
-        attachment.ask_what_to_watch();
+        entry.unwrap_or_else(|deadlock| panic!("{deadlock}"));
+        attachment.local().watch.set(heap.shared.core.lock().watch());
         Ok(attachment)
+    }
+}
+
+#[inline(always)]
+fn mutator_at(block: NonNull<Block>) -> *mut Mutator {
+    ptr::slice_from_raw_parts_mut(block.cast::<()>().as_ptr(), 0) as *mut Mutator
+}
+
+/// A `&'m Mutator` in one word, without the length that a reference to an unsized type carries. So a
+/// [`Gc`](crate::Gc) is passed and returned in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct MutatorRef<'m>(NonNull<Block>, PhantomData<&'m Mutator>);
+
+impl<'m> MutatorRef<'m> {
+    #[inline(always)]
+    pub(crate) fn get(self) -> &'m Mutator {
+        // SAFETY: it was made from such a reference, whose length is always zero.
+        unsafe { &*mutator_at(self.0) }
+    }
+}
+
+impl fmt::Debug for MutatorRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.get().fmt(f)
     }
 }
 
@@ -71,7 +98,7 @@ impl Deref for Attachment {
     #[inline(always)]
     fn deref(&self) -> &Mutator {
         // SAFETY: `Mutator` is empty, so any pointer that is not null is a valid reference.
-        unsafe { self.0.cast().as_ref() }
+        unsafe { &*mutator_at(self.0) }
     }
 }
 
@@ -79,7 +106,7 @@ impl DerefMut for Attachment {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Mutator {
         // SAFETY: as for `deref`.
-        unsafe { self.0.cast().as_mut() }
+        unsafe { &mut *mutator_at(self.0) }
     }
 }
 
@@ -101,6 +128,19 @@ impl fmt::Debug for Attachment {
 }
 
 impl Mutator {
+    #[inline(always)]
+    pub(crate) fn thin(&self) -> MutatorRef<'_> {
+        MutatorRef(NonNull::from(self).cast(), PhantomData)
+    }
+
+    /// The same reference, with a constant for its length. An inlined fast path calls its slow path
+    /// through this, so that its callers need not keep their lengths in registers.
+    #[inline(always)]
+    pub(super) fn reborrow(&mut self) -> &mut Mutator {
+        // SAFETY: the length is always zero, so the result is `self`.
+        unsafe { &mut *mutator_at(NonNull::from(self).cast()) }
+    }
+
     #[inline(always)]
     fn block(&self) -> &Block {
         // SAFETY: a `Mutator` is made only by an `Attachment` that it borrows, at the address of

@@ -7,21 +7,21 @@ mod odometer;
 mod registers;
 mod root;
 mod root_table;
+mod safepoints;
 mod shared_root;
 mod stack;
+mod stalls;
 
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::fmt;
 use std::marker::{PhantomData, PhantomPinned};
-use std::panic::{self, AssertUnwindSafe};
-use std::time::Instant;
 
 use gclab_heap::{
-    Demand, Feature, LogEntry, Memory, Slot, Store as BarrierStore, Watch, Window, Words,
+    Barrier, Demand, Feature, LogEntry, Memory, Slot, Store as BarrierStore, Watch, Window, Words,
 };
 
 pub use self::attachment::Attachment;
-pub(crate) use self::attachment::OdometerView;
+pub(crate) use self::attachment::{MutatorRef, OdometerView};
 use self::buffers::Buffers;
 pub(crate) use self::odometer::{Mileage, Odometer};
 use self::registers::Pruner;
@@ -30,13 +30,14 @@ pub use self::root::Root;
 pub use self::shared_root::SharedRoot;
 pub(crate) use self::stack::Stacks;
 pub use self::stack::{Stack, StackSlot};
-use crate::heap::{Handover, Stop, cause};
-use crate::{Heap, LiveGraph};
+use crate::heap::cause;
+use crate::{Heap, LiveGraph, StallCause};
 
 /// One thread's means of allocating in a [`Heap`] and of using its objects.
 ///
 /// Every [`Gc`](crate::Gc) borrows the mutator, and every call that may collect takes it mutably.
 /// It is reached through the [`Attachment`] that [`Heap::attach`] gives, and stays on that thread.
+/// Like `str` it is unsized, so it is only ever used behind a reference.
 ///
 /// ```
 /// use gclab::{Bytes, Heap};
@@ -50,9 +51,12 @@ use crate::{Heap, LiveGraph};
 /// assert_eq!(heap.snapshot().freed_objects, 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[repr(C)]
 pub struct Mutator {
     /// A mutator is only the address of its state: see the `attachment` module.
     _opaque: UnsafeCell<PhantomData<(*mut (), PhantomPinned)>>,
+    /// Always empty. It makes the type unsized, so that no code can move a mutator to another address.
+    _unsized: [()],
 }
 
 /// A mutator's state, but for its roots. What the fast paths use is first, for shorter instructions.
@@ -68,6 +72,10 @@ struct Local {
     /// The allocations so far, if the heap is under stress.
     stressed: Cell<u64>,
     loading: Cell<bool>,
+    /// Whether there has been a collection since this mutator last looked up an identity hash.
+    hashes_are_stale: Cell<bool>,
+    /// The same for an owned value.
+    owners_are_stale: Cell<bool>,
     heap: Heap,
 }
 
@@ -83,6 +91,8 @@ impl Local {
             pruner: RefCell::default(),
             stressed: Cell::new(0),
             loading: Cell::new(false),
+            hashes_are_stale: Cell::new(false),
+            owners_are_stale: Cell::new(false),
             heap,
         }
     }
@@ -154,23 +164,7 @@ impl Mutator {
     pub fn checkpoint(&mut self) {
         let mut own = self.hand_over();
         own.checkpoint(&self.heap().shared);
-        self.take_back(own);
-    }
-
-    /// Lets another thread's collection go ahead, if one is waiting. Allocation does this too, so
-    /// it is only needed in a long computation that allocates nothing.
-    #[inline]
-    pub fn safepoint(&mut self) {
-        if self.safepoint_is_due() {
-            self.blocking(|| ());
-        }
-    }
-
-    /// Whether [`safepoint`](Mutator::safepoint) would stop. A loop can ask this while it holds
-    /// references, and let go of them only if so.
-    #[inline]
-    pub fn safepoint_is_due(&self) -> bool {
-        self.heap().shared.safepoints.stop_is_requested()
+        self.take_back(own, false);
     }
 
     /// Runs `work`, which loads a program and is no part of it: [`stress`](crate::HeapBuilder::stress)
@@ -180,85 +174,6 @@ impl Mutator {
         let result = work(self);
         self.local().loading.set(before);
         result
-    }
-
-    /// Runs code that may wait, for a lock or for input, without holding up other threads'
-    /// collections. It is `Send`, so that it cannot capture a [`Root`]:
-    ///
-    /// ```compile_fail,E0277
-    /// fn capture(m: &mut gclab::Mutator, root: gclab::Root<gclab::Bytes>) {
-    ///     m.blocking(move || drop(root));
-    /// }
-    /// ```
-    pub fn blocking<R>(&mut self, wait: impl FnOnce() -> R + Send) -> R {
-        self.parked(wait).0
-    }
-
-    /// Drops the Rust values of the objects that collections have found dead. Their destructors may
-    /// wait for other threads, so this one parks. If there were any, tells whether there was a
-    /// collection meanwhile.
-    fn drop_dead_values(&mut self) -> Option<bool> {
-        let values = std::mem::take(&mut self.heap().shared.core.lock().dead_values);
-        (!values.is_empty()).then(|| self.parked(|| drop(values)).1)
-    }
-
-    /// Also tells whether there was a collection meanwhile.
-    fn parked<R>(&mut self, wait: impl FnOnce() -> R + Send) -> (R, bool) {
-        let safepoints = &self.heap().shared.safepoints;
-        let ticket = safepoints.park(self.hand_over());
-        let result = panic::catch_unwind(AssertUnwindSafe(wait));
-        let (handover, collected) = safepoints.resume(ticket);
-        if collected {
-            self.local().give_up_memory();
-        }
-        self.take_back(handover);
-        (result.unwrap_or_else(|payload| panic::resume_unwind(payload)), collected)
-    }
-
-    /// Runs `work` with every mutator stopped and no memory in their hands. Gives `None` if another
-    /// thread stopped the world first, once that stop is over.
-    fn stop_the_world<R>(&mut self, work: impl FnOnce(&mut Stop, &Local) -> R) -> Option<R> {
-        let requested = Instant::now();
-        let heap = self.heap().clone();
-        let Some(mut stopped) =
-            heap.shared.safepoints.stop(|| heap.shared.ledger.lock().trap_all())
-        else {
-            self.blocking(|| ());
-            return None;
-        };
-        let stopped_at = Instant::now();
-        self.local().give_up_memory();
-        let mut own = self.hand_over();
-        let result = panic::catch_unwind(AssertUnwindSafe(|| {
-            let slowest = stopped.slowest.take();
-            let mutators = stopped.parked().chain([&mut own]);
-            let mut stop = Stop::new(&heap.shared, requested..stopped_at, slowest, mutators);
-            (work(&mut stop, self.local()), stop.finish())
-        }));
-        self.take_back(own);
-        drop(stopped);
-        let (result, stop) = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
-        heap.announce(&stop);
-        Some(result)
-    }
-
-    fn hand_over(&self) -> Handover {
-        let Local { log, stacks, pruner, .. } = self.local();
-        if let Some(prune) = &*pruner.borrow() {
-            prune(self.stack());
-        }
-        Handover { roots: self.roots().copy_out(), stacks: stacks.take(), log: log.take() }
-    }
-
-    fn take_back(&self, Handover { roots, stacks, log }: Handover) {
-        self.roots().copy_in(roots);
-        self.local().stacks.replace(stacks);
-        self.local().log.replace(log);
-        self.ask_what_to_watch();
-    }
-
-    fn ask_what_to_watch(&self) {
-        self.local().watch.set(self.heap().shared.core.lock().watch());
     }
 
     /// The write barrier's slow path, for a store that the watch has trapped.
@@ -272,6 +187,7 @@ impl Mutator {
             && (watch.get() != Watch::Overwrites || old.reference().is_some())
         {
             barrier.before_store(BarrierStore { object, slot, old, new }, &mut log.borrow_mut());
+            self.keep_room_in_log(&**barrier);
         }
     }
 
@@ -283,6 +199,22 @@ impl Mutator {
             && let (Some(barrier), Some(object)) = (&heap.shared.barrier, value.reference())
         {
             barrier.after_weak_read(object, &mut log.borrow_mut());
+            self.keep_room_in_log(&**barrier);
+        }
+    }
+
+    /// Does the barrier's occasional long work here, since timing each store would cost too much.
+    #[inline]
+    fn keep_room_in_log(&self, barrier: &dyn Barrier) {
+        let Local { heap, log, .. } = self.local();
+        let (entries, capacity) = (log.borrow().len(), log.borrow().capacity());
+        if entries >= heap.shared.log_limit {
+            self.collector_work(StallCause::Barrier, || {
+                barrier.drain(&log.borrow());
+                log.borrow_mut().clear();
+            });
+        } else if entries == capacity {
+            self.collector_work(StallCause::Barrier, || log.borrow_mut().reserve(1));
         }
     }
 }

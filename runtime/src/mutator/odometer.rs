@@ -15,6 +15,8 @@ pub(crate) struct Mileage {
     pub(crate) objects: u64,
     pub(crate) allocated: ByteSize,
     pub(crate) slow_path: Duration,
+    /// The processor time that they have spent on the collector's work, outside pauses.
+    pub(crate) collector_cpu: Duration,
 }
 
 impl Add for Mileage {
@@ -25,6 +27,7 @@ impl Add for Mileage {
             objects: self.objects + other.objects,
             allocated: self.allocated + other.allocated,
             slow_path: self.slow_path + other.slow_path,
+            collector_cpu: self.collector_cpu + other.collector_cpu,
         }
     }
 }
@@ -33,7 +36,9 @@ impl Add for Mileage {
 #[derive(Clone, Copy)]
 pub(crate) struct Fresh(pub(super) *mut AtomicU32);
 
-/// But for [`trap`](Odometer::trap), only its mutator writes it, with plain stores, and any thread can read exact totals from it.
+/// Only the owning mutator writes these fields, with plain stores, and any thread can read exact
+/// totals from them. The exception is [`trap`](Odometer::trap), which any thread calls to request a
+/// safepoint.
 ///
 /// The cursor is never past `end`, and they and `limit` are null or in one run of the heap.
 #[derive(Debug, Default)]
@@ -49,6 +54,7 @@ pub(crate) struct Odometer {
     /// Odd while `bytes` and the cursor are changing together: a sequence lock.
     version: AtomicU64,
     slow_path_nanoseconds: AtomicU64,
+    collector_cpu_nanoseconds: AtomicU64,
 }
 
 impl Odometer {
@@ -101,6 +107,10 @@ impl Odometer {
         add(&self.slow_path_nanoseconds, time.as_nanos() as u64);
     }
 
+    pub(super) fn add_collector_cpu(&self, time: Duration) {
+        add(&self.collector_cpu_nanoseconds, time.as_nanos() as u64);
+    }
+
     fn change(&self, more_bytes: u64, cursor: *mut AtomicU32) {
         let version = self.version.load(Relaxed);
         self.version.store(version + 1, Relaxed);
@@ -118,6 +128,7 @@ impl Odometer {
                 objects: self.objects.load(Relaxed),
                 allocated: ByteSize(self.bytes.load(Relaxed).wrapping_add(cursor)),
                 slow_path: Duration::from_nanos(self.slow_path_nanoseconds.load(Relaxed)),
+                collector_cpu: Duration::from_nanos(self.collector_cpu_nanoseconds.load(Relaxed)),
             };
             fence(Acquire);
             if version.is_multiple_of(2) && self.version.load(Relaxed) == version {

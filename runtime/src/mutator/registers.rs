@@ -4,7 +4,7 @@ use std::cell::Ref;
 
 use gclab_heap::RootSlot;
 
-use super::{Mutator, Stack};
+use super::{Mutator, MutatorRef, Stack};
 use crate::{Any, Field, Store, Value};
 
 pub(super) type Pruner = Box<dyn Fn(Stack)>;
@@ -26,21 +26,21 @@ pub(super) type Pruner = Box<dyn Fn(Stack)>;
 /// ```
 #[derive(Debug)]
 pub struct Registers<'m> {
-    m: &'m Mutator,
+    m: MutatorRef<'m>,
     slots: Ref<'m, [RootSlot]>,
 }
 
 /// A view of [`Registers`] that is cheap to copy.
 #[derive(Clone, Copy, Debug)]
 pub struct Slots<'m> {
-    m: &'m Mutator,
+    m: MutatorRef<'m>,
     slots: &'m [RootSlot],
 }
 
 /// As many [`Registers`] as a `u16` can number, so that using one needs no check.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'m> {
-    m: &'m Mutator,
+    m: MutatorRef<'m>,
     slots: &'m [RootSlot; Frame::SIZE],
 }
 
@@ -69,13 +69,13 @@ impl<'m> Slots<'m> {
     /// The value that is `index` above the floor, if there is one.
     #[inline(always)]
     pub fn get(self, index: usize) -> Option<Value<'m>> {
-        Some(Any::decode(self.m, self.slots.get(index)?.get().into()))
+        Some(Any::decode(self.m.get(), self.slots.get(index)?.get().into()))
     }
 
     /// Replaces that value, if there is one.
     #[inline(always)]
     pub fn set(self, index: usize, value: impl Store<Any>) -> Option<()> {
-        self.slots.get(index).map(|slot| slot.set(value.encode(self.m).slot()))
+        self.slots.get(index).map(|slot| slot.set(value.encode(self.m.get()).slot()))
     }
 
     /// The frame that starts `base` values above the floor, if the stack holds all of it.
@@ -93,19 +93,19 @@ impl<'m> Frame<'m> {
     /// The mutator that this borrows.
     #[inline(always)]
     pub fn mutator(self) -> &'m Mutator {
-        self.m
+        self.m.get()
     }
 
     /// The value of a register.
     #[inline(always)]
     pub fn get(self, register: u16) -> Value<'m> {
-        Any::decode(self.m, self.slots[usize::from(register)].get().into())
+        Any::decode(self.m.get(), self.slots[usize::from(register)].get().into())
     }
 
     /// Replaces the value of a register.
     #[inline(always)]
     pub fn set(self, register: u16, value: impl Store<Any>) {
-        self.slots[usize::from(register)].set(value.encode(self.m).slot());
+        self.slots[usize::from(register)].set(value.encode(self.m.get()).slot());
     }
 }
 

@@ -110,7 +110,7 @@ impl RootTable {
     }
 
     /// Takes back what the collection made of those values. No root has been added since.
-    pub(super) fn copy_in(&self, values: Vec<RootSlot>) {
+    pub(super) fn copy_in(&self, values: &[RootSlot]) {
         for (entry, value) in self.chunks.borrow().iter().flatten().zip(values) {
             entry.value.set(value.get());
         }

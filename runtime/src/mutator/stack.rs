@@ -4,7 +4,7 @@ use std::cell::{Cell, Ref, RefMut};
 
 use gclab_heap::{Address, RootKind, RootRange, RootSlot};
 
-use super::Mutator;
+use super::{Mutator, MutatorRef};
 use crate::object::Bits;
 use crate::{Any, Field, Store, Value};
 
@@ -64,7 +64,7 @@ impl Stacks {
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Stack<'m> {
-    pub(super) m: &'m Mutator,
+    pub(super) m: MutatorRef<'m>,
     kind: usize,
 }
 
@@ -76,31 +76,31 @@ impl Mutator {
     /// This mutator's stack of values.
     #[inline]
     pub fn stack(&self) -> Stack<'_> {
-        Stack { m: self, kind: 0 }
+        Stack { m: self.thin(), kind: 0 }
     }
 
     /// A second stack, for an interpreter's global variables. Collections time it apart.
     #[inline]
     pub fn globals(&self) -> Stack<'_> {
-        Stack { m: self, kind: 1 }
+        Stack { m: self.thin(), kind: 1 }
     }
 
     /// A third, for the constants of its program.
     #[inline]
     pub fn constants(&self) -> Stack<'_> {
-        Stack { m: self, kind: 2 }
+        Stack { m: self.thin(), kind: 2 }
     }
 }
 
 impl<'m> Stack<'m> {
     #[inline(always)]
     pub(super) fn state(self) -> Ref<'m, StackState> {
-        Ref::map(self.m.local().stacks.borrow(), |stacks| &stacks.0[self.kind])
+        Ref::map(self.m.get().local().stacks.borrow(), |stacks| &stacks.0[self.kind])
     }
 
     #[inline(always)]
     fn state_mut(self) -> RefMut<'m, StackState> {
-        RefMut::map(self.m.local().stacks.borrow_mut(), |stacks| &mut stacks.0[self.kind])
+        RefMut::map(self.m.get().local().stacks.borrow_mut(), |stacks| &mut stacks.0[self.kind])
     }
 
     /// How many values there are.
@@ -118,7 +118,7 @@ impl<'m> Stack<'m> {
     /// Adds a value on top.
     #[inline]
     pub fn push(self, value: impl Store<Any>) {
-        let value = value.encode(self.m).slot();
+        let value = value.encode(self.m.get()).slot();
         self.state_mut().slots.push(RootSlot::new(value));
     }
 
@@ -154,7 +154,7 @@ impl<'m> Stack<'m> {
     #[inline]
     #[track_caller]
     pub fn get(self, index: usize) -> Value<'m> {
-        Any::decode(self.m, self.state().slots[index].get().into())
+        Any::decode(self.m.get(), self.state().slots[index].get().into())
     }
 
     /// Replaces the value at `index`.
@@ -164,7 +164,7 @@ impl<'m> Stack<'m> {
     #[inline]
     #[track_caller]
     pub fn set(self, index: usize, value: impl Store<Any>) {
-        let value = value.encode(self.m).slot();
+        let value = value.encode(self.m.get()).slot();
         let stack = self.state();
         stack.slots[index].set(value);
         stack.unsettle(index);

@@ -196,7 +196,7 @@ impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
     #[inline(always)]
     fn fill_new(self, size: Words, fill: Bits) {
         let start = self.address() + Header::ARRAY_PREFIX;
-        let elements = self.m.memory().words(start, size - Header::ARRAY_PREFIX);
+        let elements = self.m.get().memory().words(start, size - Header::ARRAY_PREFIX);
         // A large array may be born old, and then its references must go through the barrier.
         if E::KIND == FieldKind::Slot && self.header().is_watched() && fill.slot() != Slot::NULL {
             fill_long(elements, 0);
@@ -232,7 +232,7 @@ impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
     /// The element at `index`, if that is below the length.
     #[inline(always)]
     pub fn try_get(self, index: usize) -> Option<E::Get<'m>> {
-        (index < self.len()).then(|| E::decode(self.m, self.bits(index)))
+        (index < self.len()).then(|| E::decode(self.m.get(), self.bits(index)))
     }
 
     #[inline(always)]
@@ -250,13 +250,13 @@ impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
     #[inline(always)]
     #[track_caller]
     pub fn set(self, index: usize, value: impl Store<E>) {
-        self.set_bits(index, value.encode(self.m));
+        self.set_bits(index, value.encode(self.m.get()));
     }
 
     /// Replaces the element at `index`, if that is below the length.
     #[inline(always)]
     pub fn try_set(self, index: usize, value: impl Store<E>) -> Option<()> {
-        let value = value.encode(self.m);
+        let value = value.encode(self.m.get());
         (index < self.len()).then(|| self.write_element(index, value))
     }
 
@@ -296,8 +296,8 @@ impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
         self.exchange::<E>(
             offset,
             &self.element(index)[0],
-            current.encode(self.m),
-            new.encode(self.m),
+            current.encode(self.m.get()),
+            new.encode(self.m.get()),
         )
     }
 
@@ -322,7 +322,7 @@ impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
         if std::ptr::eq(self.words, source.words) && (from..range.end).contains(&at) {
             (0..len).rev().for_each(copy);
         } else if E::KIND == FieldKind::Slot {
-            super::field::assert_same_heap(source.m, self.m);
+            super::field::assert_same_heap(source.m.get(), self.m.get());
             (0..len).for_each(copy);
         } else {
             let bytes = E::BYTES as usize;
@@ -333,7 +333,7 @@ impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
     /// The words of all the elements.
     fn elements(self) -> &'m [AtomicU32] {
         let len = Words((self.len() * E::BYTES as usize).div_ceil(4) as u32);
-        self.m.memory().words(self.address() + Header::ARRAY_PREFIX, len)
+        self.m.get().memory().words(self.address() + Header::ARRAY_PREFIX, len)
     }
 
     /// The elements in order.
@@ -353,7 +353,7 @@ impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
     fn element(self, index: usize) -> &'m [AtomicU32] {
         let offset = Words((index * E::BYTES as usize / 4) as u32);
         // SAFETY: a reference's words are a window of its mutator's memory.
-        let words = unsafe { self.m.memory().window_after(self.words, offset) };
+        let words = unsafe { self.m.get().memory().window_after(self.words, offset) };
         &words[Header::ARRAY_PREFIX.count()..]
     }
 }

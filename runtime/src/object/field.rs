@@ -104,7 +104,7 @@ impl<T: Object> Traced for Option<T> {}
 impl<T: Object + Fits<F>, F: Traced> Store<F> for Gc<'_, T> {
     #[inline(always)]
     fn encode(self, m: &Mutator) -> Bits {
-        assert_same_heap(self.m, m);
+        assert_same_heap(self.m.get(), m);
         Slot::to(self.address()).into()
     }
 }
@@ -126,7 +126,7 @@ pub(super) fn assert_same_heap(owner: &Mutator, m: &Mutator) {
     fn foreign_object() -> ! {
         panic!("this object belongs to another heap")
     }
-    if !std::ptr::eq(owner, m) {
+    if !std::ptr::addr_eq(owner, m) {
         foreign_object();
     }
 }

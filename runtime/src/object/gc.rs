@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use gclab_heap::{Address, FieldKind, Header, Slot, TypeInfo, Watch, Window, Words};
 
 use super::Bits;
+use crate::mutator::MutatorRef;
 use crate::{Any, Field, Mutator, Root, SharedRoot, Value};
 
 /// A type of heap object: a [`record!`](crate::record) or an [`Array`](crate::Array).
@@ -28,7 +29,7 @@ pub trait Object: 'static {
 /// bytes.len(); // the object may have moved, or gone
 /// ```
 pub struct Gc<'m, T> {
-    pub(super) m: &'m Mutator,
+    pub(super) m: MutatorRef<'m>,
     pub(super) words: &'m Window,
     object: PhantomData<T>,
 }
@@ -36,42 +37,42 @@ pub struct Gc<'m, T> {
 impl<'m, T: Object> Gc<'m, T> {
     #[inline(always)]
     pub(super) fn new(m: &'m Mutator, words: &'m Window) -> Gc<'m, T> {
-        Gc { m, words, object: PhantomData }
+        Gc { m: m.thin(), words, object: PhantomData }
     }
 
     #[inline(always)]
     pub(crate) fn address(self) -> Address {
-        self.m.memory().address_of(&self.words[0])
+        self.m.get().memory().address_of(&self.words[0])
     }
 
     /// Keeps the object until the root is dropped.
     #[inline(always)]
     pub fn root(self) -> Root<T> {
-        self.m.root(self)
+        self.m.get().root(self)
     }
 
     /// Keeps the object where other threads can reach it, until the root's last clone is dropped.
     pub fn shared_root(self) -> SharedRoot<T> {
-        self.m.shared_root(self)
+        self.m.get().shared_root(self)
     }
 
     /// The mutator that this borrows. A new object holds the only borrow, so this is how to read
     /// roots in order to link it: `parent.get(child.mutator()).set_next(child)`.
     #[inline(always)]
     pub fn mutator(self) -> &'m Mutator {
-        self.m
+        self.m.get()
     }
 
     /// The same reference, without its type.
     #[inline(always)]
     pub fn as_value(self) -> Value<'m> {
-        Any::decode(self.m, Slot::to(self.address()).into())
+        Any::decode(self.m.get(), Slot::to(self.address()).into())
     }
 
     /// Reads a field from `words`, which start with it.
     #[inline(always)]
     pub(super) fn read<F: Field>(self, words: &[AtomicU32]) -> F::Get<'m> {
-        F::decode(self.m, load::<F>(words))
+        F::decode(self.m.get(), load::<F>(words))
     }
 
     /// Writes the field at `offset`, which `words` start with, through the write barrier.
@@ -81,7 +82,7 @@ impl<'m, T: Object> Gc<'m, T> {
             return initialise::<F>(words, value);
         }
         if self.is_trapped() {
-            self.m.before_store(self.words, offset, value.slot());
+            self.m.get().before_store(self.words, offset, value.slot());
         }
         words[0].store(value.slot().0, Release);
     }
@@ -95,12 +96,12 @@ impl<'m, T: Object> Gc<'m, T> {
         current: Bits,
         new: Bits,
     ) -> Result<(), F::Get<'m>> {
-        let actual = |word| F::decode(self.m, Slot(word).into());
+        let actual = |word| F::decode(self.m.get(), Slot(word).into());
         if F::KIND == FieldKind::Slot && self.is_trapped() {
             // Only another thread can make the barrier hear of a store that then does not happen.
             match word.load(Acquire) {
                 held if held == current.slot().0 => {
-                    self.m.before_store(self.words, offset, new.slot())
+                    self.m.get().before_store(self.words, offset, new.slot())
                 }
                 held => return Err(actual(held)),
             }
@@ -114,7 +115,7 @@ impl<'m, T: Object> Gc<'m, T> {
     /// read, since that can be a cache miss which the store alone would not wait for.
     #[inline(always)]
     fn is_trapped(self) -> bool {
-        self.m.watch() != Watch::Nothing && self.m.watch().traps(self.header())
+        self.m.get().watch() != Watch::Nothing && self.m.get().watch().traps(self.header())
     }
 
     #[inline(always)]

@@ -168,7 +168,7 @@ pub fn try_allocate<T: Object>(m: &Mutator, size: Words) -> Option<Gc<'_, T>> {
 /// Gives a field of a new record its first value. New records are young, so there is no barrier.
 #[inline(always)]
 pub fn initialise<T: Object, F: Field>(record: Gc<T>, offset: Words, value: impl Store<F>) {
-    super::gc::initialise::<F>(&record.words[offset.count()..], value.encode(record.m));
+    super::gc::initialise::<F>(&record.words[offset.count()..], value.encode(record.m.get()));
 }
 
 /// Reads a field.
@@ -180,7 +180,7 @@ pub fn get<T: Object, F: Field>(record: Gc<'_, T>, offset: Words) -> F::Get<'_> 
 /// Writes a field.
 #[inline(always)]
 pub fn set<T: Object, F: Field>(record: Gc<T>, offset: Words, value: impl Store<F>) {
-    record.write::<F>(offset, &record.words[offset.count()..], value.encode(record.m));
+    record.write::<F>(offset, &record.words[offset.count()..], value.encode(record.m.get()));
 }
 
 /// Writes a field of one word if it holds `current`.
@@ -191,6 +191,6 @@ pub fn exchange<'m, T: Object, F: Field>(
     current: impl Store<F>,
     new: impl Store<F>,
 ) -> Result<(), F::Get<'m>> {
-    let (current, new) = (current.encode(record.m), new.encode(record.m));
+    let (current, new) = (current.encode(record.m.get()), new.encode(record.m.get()));
     record.exchange::<F>(offset, &record.words[offset.count()], current, new)
 }

@@ -6,6 +6,7 @@ use gclab_heap::{Address, FieldKind, Header, Slot, TypeInfo};
 
 use super::Bits;
 use super::field::assert_same_heap;
+use crate::mutator::MutatorRef;
 use crate::{Field, Gc, Mutator, Object, Root, Store, Traced};
 
 /// The type of a field that holds any [`Value`].
@@ -103,7 +104,7 @@ impl Constant {
 /// ```
 #[derive(Clone, Copy)]
 pub struct Value<'m> {
-    m: &'m Mutator,
+    m: MutatorRef<'m>,
     slot: Slot,
 }
 
@@ -140,7 +141,7 @@ impl<'m> Value<'m> {
     /// Whether it is the same as `other`, such as an [`Int`] or a [`Constant`].
     #[inline(always)]
     pub fn is(self, other: impl Store<Any>) -> bool {
-        self.slot == other.encode(self.m).slot()
+        self.slot == other.encode(self.m.get()).slot()
     }
 
     /// The constant's number, if it is a [`Constant`].
@@ -156,7 +157,7 @@ impl<'m> Value<'m> {
             return None;
         }
         // Null needs no test of its own: it reads a word of zero, which this makes no type's header.
-        let object = T::decode(self.m, self.slot.into());
+        let object = T::decode(self.m.get(), self.slot.into());
         T::info().describes(Header(object.header().0 | 1)).then_some(object)
     }
 
@@ -173,19 +174,19 @@ impl<'m> Value<'m> {
 
     /// The word at that [`address`](Value::address), which in a damaged heap may be no header.
     pub fn header(self) -> Option<Header> {
-        Some(self.m.memory().header(self.address()?))
+        Some(self.m.get().memory().header(self.address()?))
     }
 
     /// Keeps the value until the root is dropped.
     #[inline]
     pub fn root(self) -> Root<Any> {
-        self.m.root(self)
+        self.m.get().root(self)
     }
 
     /// The mutator that this borrows.
     #[inline]
     pub fn mutator(self) -> &'m Mutator {
-        self.m
+        self.m.get()
     }
 }
 
@@ -194,7 +195,7 @@ impl PartialEq for Value<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.slot == other.slot
-            && (std::ptr::eq(self.m, other.m) || self.slot.reference().is_none())
+            && (std::ptr::addr_eq(self.m.get(), other.m.get()) || self.slot.reference().is_none())
     }
 }
 
@@ -215,7 +216,7 @@ impl Field for Any {
 
     #[inline(always)]
     fn decode(m: &Mutator, bits: Bits) -> Value<'_> {
-        Value { m, slot: bits.slot() }
+        Value { m: m.thin(), slot: bits.slot() }
     }
 }
 
@@ -224,7 +225,7 @@ impl Traced for Any {}
 impl Store<Any> for Value<'_> {
     #[inline(always)]
     fn encode(self, m: &Mutator) -> Bits {
-        assert_same_heap(self.m, m);
+        assert_same_heap(self.m.get(), m);
         self.slot.into()
     }
 }

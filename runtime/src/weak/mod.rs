@@ -50,7 +50,10 @@ impl Value<'_> {
     /// have equal hashes.
     pub fn identity_hash(self) -> u64 {
         match self.slot().reference() {
-            Some(object) => self.mutator().weak_tables().identity_hash(object),
+            Some(object) => {
+                let tables = self.mutator().weak_tables();
+                self.mutator().look_up_hash(|| tables.identity_hash(object))
+            }
             None => u64::from(self.slot().0).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32),
         }
     }

@@ -54,7 +54,8 @@ impl<T: Send + Sync + 'static> Gc<'_, Owned<T>> {
     /// The value, which is not dropped while this handle lasts. Finding it takes a lock and a hash
     /// lookup, so keep the handle for a loop.
     pub fn value(self) -> Arc<T> {
-        let value = self.mutator().weak_tables().owned(self.address());
+        let m = self.mutator();
+        let value = m.look_up_owner(|| m.weak_tables().owned(self.address()));
         value.and_then(|value| value.downcast().ok()).expect("the collector has lost an owner")
     }
 }

@@ -1,6 +1,7 @@
 //! Model-checks the safepoint protocol: its real source, compiled against loom's primitives. Loom
 //! fails any schedule that deadlocks, or in which a collection races with a running thread.
 
+mod deadlock;
 #[path = "../../src/heap/safepoint.rs"]
 mod safepoint;
 mod sync;
@@ -11,7 +12,7 @@ use std::rc::Rc;
 use loom::cell::UnsafeCell;
 use loom::thread;
 
-use self::safepoint::Safepoints;
+use self::safepoint::{Refusal, Safepoints};
 
 struct World {
     /// A parked thread leaves the number of collections that have seen its state.
@@ -35,7 +36,8 @@ impl Mutator<'_> {
 
     fn block(&mut self) {
         let ticket = self.world.safepoints.park(self.seen);
-        let (seen, collected) = self.world.safepoints.resume(ticket);
+        let (seen, collected, entry) = self.world.safepoints.resume(ticket);
+        entry.unwrap();
         assert_eq!(collected, seen != self.seen);
         self.seen = seen;
         self.touch_heap();
@@ -49,9 +51,13 @@ impl Mutator<'_> {
 
     fn collect(&mut self) {
         loop {
-            let Some(mut stopped) = self.world.safepoints.stop(|| ()) else {
-                self.block();
-                continue;
+            let mut stopped = match self.world.safepoints.stop(|| (), || ()) {
+                Ok(stopped) => stopped,
+                Err(Refusal::Deadlock(deadlock)) => panic!("{deadlock}"),
+                Err(Refusal::AnotherStop) => {
+                    self.block();
+                    continue;
+                }
             };
             self.world.heap.with_mut(|_| self.world.collections.update(|count| count + 1));
             stopped.parked().chain([&mut self.seen]).for_each(|seen| *seen += 1);
@@ -65,7 +71,7 @@ impl Mutator<'_> {
 /// Runs each program on a thread that attaches before it and detaches after it.
 fn check(preemptions: usize, collections: u32, programs: &'static [fn(&mut Mutator)]) {
     fn attached(world: &World, program: fn(&mut Mutator)) {
-        world.safepoints.enter();
+        world.safepoints.enter().unwrap();
         let mut mutator = Mutator { world, seen: world.heap.with(|_| world.collections.get()) };
         program(&mut mutator);
         mutator.touch_heap();

@@ -38,7 +38,7 @@ fn phases_add_up(subject: &Subject) {
         assert!(snapshot.verification.is_zero() != verify, "verification is not timed apart");
         let rows = snapshot.kinds.iter().flat_map(|kind| &kind.phases);
         let sum: Duration = rows.filter(|row| row.depth == 0).map(|row| row.total).sum();
-        let pauses = snapshot.pauses.total - snapshot.stalls.total;
+        let pauses = snapshot.pauses.total;
         assert!(sum == pauses, "the dump's phases come to {sum:?}, and its pauses to {pauses:?}");
     }
 }

@@ -13,7 +13,7 @@ use crate::output::Output;
 use crate::units::millis;
 
 /// The fields of [`Row`], so that a file with no rows has a header too.
-const COLUMNS: [&str; 11] = [
+const COLUMNS: [&str; 13] = [
     "time_ms",
     "kind",
     "cause",
@@ -25,10 +25,12 @@ const COLUMNS: [&str; 11] = [
     "capacity_bytes",
     "id",
     "window",
+    "promoted_is_estimate",
+    "thread",
 ];
 
 #[derive(Default, Serialize)]
-struct Row {
+struct Row<'a> {
     time_ms: f64,
     kind: &'static str,
     cause: &'static str,
@@ -40,6 +42,8 @@ struct Row {
     capacity_bytes: Option<ByteSize>,
     id: Option<u64>,
     window: u64,
+    promoted_is_estimate: Option<bool>,
+    thread: Option<&'a str>,
 }
 
 struct PendingReset {
@@ -81,6 +85,8 @@ impl Events {
             capacity_bytes: Some(collection.capacity),
             id: Some(collection.id),
             window: self.resets_written,
+            promoted_is_estimate: Some(collection.promoted_is_estimate),
+            thread: None,
         })?;
         self.collections_written += 1;
         self.write_due_resets()
@@ -90,7 +96,8 @@ impl Events {
         self.write(Row {
             time_ms: millis(stall.at),
             kind: "Stall",
-            cause: "Pacer",
+            cause: stall.cause.name(),
+            thread: Some(stall.thread.name().unwrap_or("unnamed")),
             pause_ms: Some(millis(stall.length)),
             window: self.resets_written,
             ..Row::default()

@@ -11,7 +11,7 @@ use crate::output::Output;
 use crate::units::millis;
 
 /// Goes up when a key is removed or changes its meaning, but not when one is added.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -33,6 +33,7 @@ struct Line<'a> {
     whole_run: bool,
     wall_ms: f64,
     cpu_ms: f64,
+    peak_resident_bytes: u64,
     #[serde(flatten)]
     snapshot: &'a Snapshot,
 }
@@ -64,6 +65,7 @@ pub(super) fn write(output: &mut Output, report: &RunReport) -> Result<(), Failu
         whole_run: measured.cut_by.is_none(),
         wall_ms: millis(measured.snapshot.window.length),
         cpu_ms: millis(measured.cpu),
+        peak_resident_bytes: gclab_os::peak_resident_bytes(),
         snapshot: &measured.snapshot,
     };
     output.write_json_line(&line)

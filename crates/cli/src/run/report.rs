@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use gclab::timing::Distribution;
 use gclab::{ByteSize, Heap, Snapshot};
 
 use super::plan::Plan;
@@ -90,6 +91,7 @@ impl fmt::Display for RunReport<'_> {
             ("Allocated", allocation(snapshot)),
             ("Collections", collections(snapshot)),
             ("Paused", pauses(snapshot)),
+            ("Stalled", stalls(snapshot, self.plan.threads)),
             ("Heap", self.heap_size()),
         ];
         rows.iter().try_for_each(|(label, text)| writeln!(f, "  {label:13}{text}"))
@@ -117,12 +119,18 @@ fn pauses(Snapshot { pauses, window, .. }: &Snapshot) -> String {
     if pauses.count == 0 || window.length.is_zero() {
         return "never".to_owned();
     }
-    format!(
-        "{} ({:.1}% of the time): median {}, p99 {}, longest {}",
-        time(pauses.total),
-        100.0 * pauses.total.div_duration_f64(window.length),
-        time(pauses.p50),
-        time(pauses.p99),
-        time(pauses.max)
-    )
+    let share = 100.0 * pauses.total.div_duration_f64(window.length);
+    format!("{} ({share:.1}% of the time): {}", time(pauses.total), percentiles(pauses))
+}
+
+fn stalls(Snapshot { stalls, .. }: &Snapshot, threads: usize) -> String {
+    if stalls.count == 0 {
+        return "never".to_owned();
+    }
+    let summed = if threads > 1 { format!(" over {threads} threads") } else { String::new() };
+    format!("{}{summed}: {}", time(stalls.total), percentiles(stalls))
+}
+
+fn percentiles(&Distribution { p50, p99, max, .. }: &Distribution) -> String {
+    format!("median {}, p99 {}, longest {}", time(p50), time(p99), time(max))
 }

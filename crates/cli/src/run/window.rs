@@ -57,13 +57,14 @@ impl Window {
     }
 
     pub(super) fn measure(&self, heap: &Heap) -> Measured {
-        self.complete(process_cpu_time(), heap.snapshot())
+        let snapshot = heap.snapshot();
+        self.complete(process_cpu_time(), snapshot)
     }
 
     /// Measures this window and opens the next.
     pub(super) fn reset(&mut self, heap: &Heap, why: Reset) -> Measured {
-        let now = process_cpu_time();
-        let ended = self.complete(now, heap.snapshot_and_reset());
+        let (snapshot, now) = (heap.snapshot_and_reset(), process_cpu_time());
+        let ended = self.complete(now, snapshot);
         *self = Window {
             cpu_start: now,
             cut_by: (why != Reset::Repeat).then_some(why),
@@ -72,6 +73,7 @@ impl Window {
         ended
     }
 
+    /// The process's clock is read after the heap's, so that it holds all the collector's time.
     fn complete(&self, now: Duration, snapshot: Snapshot) -> Measured {
         Measured {
             cpu: now - self.cpu_start,

@@ -9,6 +9,7 @@ mod explain;
 mod exports;
 mod failures;
 mod files;
+mod identities;
 #[cfg(unix)]
 mod replacing;
 mod running;

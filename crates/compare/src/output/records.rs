@@ -11,14 +11,16 @@ use super::VERSION;
 use crate::{Cell, Comparison, Machine, Mark, Sample, Study, Summary, WINDOWS_MS};
 
 /// Goes up when a key is removed or changes its meaning, but not when one is added.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 /// The columns of the CSV that come before the utilisations, and those that come after.
 const LEADING: &str = "workload size seed threads label collector options workers heap_bytes \
     heap_multiple baseline_bytes minimum_heap_bytes repeat status error checksum wall_ms cpu_ms \
     gc_cpu_time_ms collections pause_total_ms pause_p50_ms pause_p90_ms pause_p99_ms pause_max_ms";
 const TRAILING: &str = "repeats_wanted time_limit_s slowdown shuffle_seed gclab_version cpu cores \
-    memory_bytes os arch debug_build";
+    memory_bytes os arch debug_build longest_delay_ms peak_resident_bytes";
+/// The last columns, each with `stall_` before it.
+const STALLS: [&str; 5] = ["count", "total_ms", "p50_ms", "p99_ms", "max_ms"];
 
 /// Which cell a line is about, and how it was measured.
 #[derive(Serialize)]
@@ -118,7 +120,9 @@ pub(super) fn csv(comparison: &Comparison) -> io::Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let utilisations = WINDOWS_MS.map(|window| format!("mmu_{window}ms"));
     let utilisations = utilisations.iter().map(String::as_str);
-    writer.write_record(LEADING.split(' ').chain(utilisations).chain(TRAILING.split(' ')))?;
+    let stalls = STALLS.map(|key| format!("stall_{key}"));
+    let columns = LEADING.split(' ').chain(utilisations).chain(TRAILING.split(' '));
+    writer.write_record(columns.chain(stalls.iter().map(String::as_str)))?;
     let machine = &comparison.machine;
     for study in &comparison.studies {
         for cell in &study.cells {
@@ -131,7 +135,8 @@ pub(super) fn csv(comparison: &Comparison) -> io::Result<String> {
                 let named = |names: &'static str| names.split(' ').map(|name| &row[name]);
                 let utilisations = WINDOWS_MS.map(|window| &row["mmu"][window.to_string()]);
                 let values = named(LEADING).chain(utilisations).chain(named(TRAILING));
-                writer.write_record(values.map(field))?;
+                writer
+                    .write_record(values.chain(STALLS.map(|key| &row["stalls"][key])).map(field))?;
             }
         }
     }

@@ -12,15 +12,16 @@ const BLANK: &str = "-";
 const LEAST_CORES: f64 = 0.8;
 
 /// The two lines of the heading of each column of figures.
-pub(super) const COLUMNS: [(&str, &str); 10] = [
+pub(super) const COLUMNS: [(&str, &str); 11] = [
     ("Wall", "ms"),
     ("CPU", "ms"),
     ("LBO", "wall"),
     ("LBO", "CPU"),
     ("GCs", ""),
-    ("p50", "ms"),
-    ("p99", "ms"),
-    ("Max", "ms"),
+    ("Pause", "p50"),
+    ("Pause", "p99"),
+    ("Stall", "p99"),
+    ("Max", "delay"),
     ("MMU", "10 ms"),
     ("MMU", "50 ms"),
 ];
@@ -44,7 +45,7 @@ pub(super) struct Group {
 pub(super) struct Row {
     pub(super) label: String,
     /// One for each of the [`COLUMNS`], or else why there are none.
-    pub(super) figures: Result<[String; 10], String>,
+    pub(super) figures: Result<[String; 11], String>,
 }
 
 impl Sheet {
@@ -82,13 +83,13 @@ pub(super) fn heap_name(study: &Study, heap: ByteSize) -> String {
     }
 }
 
-fn figures(summary: &Summary) -> [String; 10] {
+fn figures(summary: &Summary) -> [String; 11] {
     let time = |Estimate { mean, ci95 }| match ci95 {
         Some(ci95) => format!("{} ± {ci95:.*}", figure(mean), decimals(mean)),
         None => figure(mean),
     };
     let overhead = |ratio: Option<f64>| ratio.map_or(BLANK.into(), |it| figure(it) + "×");
-    let pause = |ms| if summary.pause_max_ms > 0.0 { figure(ms) } else { BLANK.into() };
+    let delay = |ms| if ms > 0.0 { figure(ms) } else { BLANK.into() };
     let utilisation =
         |window| summary.mmu.get(&window).map_or(BLANK.into(), |it| format!("{:.0}%", it * 100.0));
     [
@@ -97,9 +98,10 @@ fn figures(summary: &Summary) -> [String; 10] {
         overhead(summary.wall_overhead),
         overhead(summary.cpu_overhead),
         format!("{:.0}", summary.collections),
-        pause(summary.pause_p50_ms),
-        pause(summary.pause_p99_ms),
-        pause(summary.pause_max_ms),
+        delay(summary.pause_p50_ms),
+        delay(summary.pause_p99_ms),
+        delay(summary.stall_p99_ms),
+        delay(summary.longest_delay_ms),
         utilisation(10),
         utilisation(50),
     ]
@@ -160,13 +162,18 @@ pub(super) fn key(comparison: &Comparison) -> Vec<(&'static str, String)> {
     };
     let minimum = format!("to within {PERCENT}%; too slow is over {slowdown}× its own fastest run");
     let overhead = "lower-bound overhead: the time over the least time without GC in any cell";
-    let utilisation = "minimum mutator utilisation: the program's least share of any such window";
+    let utilisation = "minimum mutator utilisation: any thread's least share of any such window";
     let terms = [
         (searched, "Minimum", minimum),
         (scaled, "Heaps", format!("multiples of {baseline}")),
         (timed, "Wall, CPU", times),
         (timed, "LBO", overhead.into()),
-        (timed, "p50, p99", "percentiles of the pauses in a run; Max is the longest in any".into()),
+        (
+            timed,
+            "Pause, Stall",
+            "percentiles in ms: a pause stops every thread, and a stall only one".into(),
+        ),
+        (timed, "Max delay", "the longest of either in any run, in ms".into()),
         (timed, "MMU", utilisation.into()),
         (true, "Measured", format!("by gclab {VERSION} on {machine}")),
         (machine.debug_build, "Warning", "this is a debug build; measure with --release".into()),

@@ -12,7 +12,8 @@ const SCRIPT: &str = r#"#!/bin/sh
 echo "$1 $2 $3 $4 $5 $6" > "$0.arguments"
 echo '{"workers": 1, "wall_ms": 20, "cpu_ms": 30, "gc_cpu_time_ms": 15, "collections": 1,
   "pause_total_ms": 4, "pause_p50_ms": 4, "pause_p90_ms": 4, "pause_p99_ms": 4, "pause_max_ms": 4,
-  "window": {"start_ms": 0, "length_ms": 20}}' > "$7"
+  "stalls": {"count": 0, "total_ms": 0, "p50_ms": 0, "p99_ms": 0, "max_ms": 0},
+  "longest_delay_ms": 4, "peak_resident_bytes": 1000, "window": {"start_ms": 0, "length_ms": 20}}' > "$7"
 printf 'time_ms,pause_ms\n3,4\n' > "$9"
 "#;
 

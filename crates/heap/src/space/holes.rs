@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use gclab_timing::ByteSize;
+
 use crate::{Address, FreeLists, FullBlocks, MarkBitmap, Memory, Request, Span, Words};
 
 /// A refill that has found something ends once it has swept this many times what it wants.
@@ -73,6 +75,11 @@ impl Holes {
             crumbs: false,
             full_blocks: Arc::default(),
         }
+    }
+
+    /// The memory that this has allocated for itself.
+    pub fn metadata_size(&self) -> ByteSize {
+        ByteSize(size_of::<FullBlocks>() as u64)
     }
 
     /// Where holes are looked for.

@@ -7,6 +7,7 @@ mod table;
 use std::any::Any;
 use std::sync::{Arc, Weak};
 
+use gclab_timing::ByteSize;
 use parking_lot::Mutex;
 
 pub use self::process::WeakPhases;
@@ -123,6 +124,25 @@ impl WeakTables {
     /// Whether there is anything to process.
     pub fn is_empty(&self) -> bool {
         self.0.lock().is_empty()
+    }
+
+    /// Whether [`finish`](Self::finish) has nothing to do.
+    pub fn is_unused(&self) -> bool {
+        let tables = self.0.lock();
+        tables.is_empty()
+            && tables.harvest.finalizable.is_empty()
+            && tables.harvest.owned.is_empty()
+    }
+
+    /// The memory that the tables take, less the owned values themselves.
+    pub fn size(&self) -> ByteSize {
+        let Tables { weak_references, ephemerons, finalizable, hashes, owners, .. } =
+            &*self.0.lock();
+        weak_references.size()
+            + ephemerons.size()
+            + finalizable.size()
+            + hashes.size()
+            + owners.size()
     }
 
     /// Ends a collection. Gives `None` if there was something to process and that was not done.

@@ -1,5 +1,6 @@
 //! Lists of objects that follow them without keeping them alive.
 
+use gclab_timing::ByteSize;
 use rustc_hash::FxHashMap;
 
 use super::Scope;
@@ -20,6 +21,10 @@ impl<T> Default for Table<T> {
 }
 
 impl<T> Table<T> {
+    pub(super) fn size(&self) -> ByteSize {
+        ByteSize::of_vec(&self.entries)
+    }
+
     /// The entries that a collection must look at.
     pub(super) fn within(&self, scope: Scope) -> &[(Address, T)] {
         &self.entries[self.start(scope)..]
@@ -73,6 +78,10 @@ impl<T> Default for Map<T> {
 }
 
 impl<T> Map<T> {
+    pub(super) fn size(&self) -> ByteSize {
+        self.table.size() + ByteSize((self.index.capacity() * size_of::<(Address, usize)>()) as u64)
+    }
+
     pub(super) fn get(&mut self, object: Address) -> Option<&T> {
         let unindexed = self.table.entries.iter().enumerate().skip(self.index.len());
         self.index.extend(unindexed.map(|(position, (object, _))| (*object, position)));

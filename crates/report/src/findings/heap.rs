@@ -1,7 +1,7 @@
 //! Whether promotion or the heap's size is what makes collection cost.
 
 use gclab::timing::human::{counted, grouped, time};
-use gclab::{ByteSize, HeapBuilder, Shortage};
+use gclab::{ByteSize, HeapBuilder, Shortage, StallCause};
 
 use super::{Finding, Topic, has_option, percent};
 use crate::Census;
@@ -44,14 +44,15 @@ fn verdict(run: &Run) -> Verdict {
         return ("Stress testing set the pace", evidence, Some(advice.into()));
     }
 
-    let (stops, stalls) = (young.pause + full.pause, totals.stalls);
-    let share = run.share(stops + stalls.total);
-    if share >= CHEAP && stalls.total > stops {
+    let (stops, paced) = (young.pause + full.pause, run.history.lanes.most_paced());
+    let share = run.share(stops + paced);
+    if share >= CHEAP && paced > stops {
+        let stalls = totals.stall_causes.iter().find(|stalls| stalls.cause == StallCause::Pacer);
         let evidence = format!(
-            "Threads had to help the collector, or wait for it, in {}. Those took {} in all, and \
-             the pauses that stopped the world took {}.",
-            counted(stalls.count, "allocation stall"),
-            time(stalls.total),
+            "Threads had to help the collector, or wait for it, in {}. Those took up to {} of one \
+             thread, and the pauses took {}.",
+            counted(stalls.map_or(0, |stalls| stalls.count), "stall"),
+            time(paced),
             time(stops)
         );
         let advice = larger_heap(run, "to give each cycle longer to finish");

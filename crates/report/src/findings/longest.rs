@@ -9,7 +9,7 @@ use crate::history::{LongestStop, Run, fraction};
 use crate::sample::{Leaf, Sample};
 
 /// A pause shorter than this is not worth advice.
-const NOTICEABLE: Duration = Duration::from_millis(1);
+pub(super) const NOTICEABLE: Duration = Duration::from_millis(1);
 
 pub(super) fn finding(run: &Run, stop: &LongestStop) -> Finding {
     let Sample { id, kind, cause, pause, survived, .. } = stop.sample;
@@ -56,21 +56,6 @@ pub(super) fn finding(run: &Run, stop: &LongestStop) -> Finding {
     };
     let advice = advice.filter(|_| stop.length >= NOTICEABLE);
     Finding { topic: Topic::LongestPause, headline, evidence, advice }
-}
-
-/// For a run whose longest pause did not stop the world.
-pub(super) fn stall(run: &Run) -> Option<Finding> {
-    let stall = run.history.stalls.items.iter().max_by_key(|stall| stall.length)?;
-    let stop = run.history.longest.as_ref().map_or(Duration::ZERO, |stop| stop.length);
-    let evidence = format!(
-        "At {} a thread had to help the concurrent collector, or wait for it, for {}. The world \
-         was never stopped for more than {}.",
-        time(stall.at),
-        time(stall.length),
-        time(stop)
-    );
-    let headline = "The longest pause was an allocation stall".to_owned();
-    Some(Finding { topic: Topic::LongestPause, headline, evidence, advice: None })
 }
 
 /// The phase's main count of work, in brackets, if it has one.

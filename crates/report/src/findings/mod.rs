@@ -2,6 +2,7 @@
 
 mod heap;
 mod longest;
+mod stall;
 mod workers;
 
 use std::fmt;
@@ -18,6 +19,8 @@ pub enum Topic {
     Workers,
     /// Is promotion or the heap limit the problem?
     Heap,
+    /// What held a thread up for longer than any pause did?
+    LongestStall,
 }
 
 /// One conclusion from a run's figures. It displays as a paragraph.
@@ -41,10 +44,10 @@ impl fmt::Display for Finding {
 }
 
 pub(crate) fn of(run: &Run) -> Vec<Finding> {
-    let longest = run.history.longest.as_ref().filter(|stop| stop.length >= run.totals.stalls.max);
-    let pause = longest.map(|stop| longest::finding(run, stop)).or_else(|| longest::stall(run));
+    let longest = run.history.longest.as_ref();
+    let pause = longest.map(|stop| longest::finding(run, stop));
     let workers = longest.and_then(|stop| workers::finding(run, &stop.sample));
-    pause.into_iter().chain(workers).chain([heap::finding(run)]).collect()
+    [pause, workers, Some(heap::finding(run)), stall::finding(run)].into_iter().flatten().collect()
 }
 
 /// A fraction in whole percent, or to a decimal at either end, where rounding would mislead.

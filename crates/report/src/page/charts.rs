@@ -167,7 +167,7 @@ pub(super) fn pauses(run: &Run) -> Drawn<(String, Vec<Point>)> {
     let lengths = || run.samples.iter().map(|it| it.pause).chain(stalls());
     let lengths = || lengths().map(|length| millis(length).max(1e-4));
     let longest = lengths().fold(1e-3, f64::max);
-    if run.totals.pauses.max > run.totals.pauses.p50 * WIDE_SPREAD {
+    if run.totals.longest_delay > run.totals.pauses.p50 * WIDE_SPREAD {
         let floor = decade_below(lengths().fold(longest, f64::min));
         scatter(run, (floor..1.5 * longest).log_scale())
     } else {
@@ -197,12 +197,12 @@ where
 
 /// Minimum mutator utilisation against the length of the window.
 pub(super) fn utilisation(run: &Run) -> Drawn<String> {
-    let mut curve = run.history.utilisation.curve(run.own_time());
-    // The curve is zero up to the longest pause, so little of that part is shown.
+    let mut curve = run.history.lanes.utilisation_curve(run.own_time());
+    // The curve is zero up to the longest delay, so little of that part is shown.
     let longest = millis(run.own_time()).max(1e-3);
-    let shortest = decade_below((millis(run.totals.pauses.max) / 2.0).clamp(1e-5, longest / 10.0));
+    let shortest =
+        decade_below((millis(run.totals.longest_delay) / 2.0).clamp(1e-5, longest / 10.0));
     curve.retain(|&(window, _)| millis(window) >= 0.99 * shortest);
-    curve.push((run.own_time(), 1.0 - run.share(run.totals.pauses.total)));
     let curve: Vec<_> =
         curve.into_iter().map(|(window, it)| (millis(window), 100.0 * it)).collect();
     let x = Axis { range: (shortest..longest).log_scale(), label: time_label };

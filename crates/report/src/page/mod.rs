@@ -69,6 +69,7 @@ impl Page<'_> {
             (percent(run.share(totals.pauses.total)), "of the time paused"),
             (time(totals.pauses.p99), "p99 pause"),
             (time(totals.pauses.max), "longest pause"),
+            (time(totals.longest_delay), "longest delay"),
             (totals.allocated.to_string(), "allocated"),
         ];
         let most_live = run.capture.map(|it| it.census.size().max(run.history.most_live));

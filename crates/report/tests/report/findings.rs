@@ -72,7 +72,7 @@ fn objects_that_die_just_after_the_nursery_are_blamed_on_promotion() {
 #[test]
 fn a_concurrent_collector_with_no_helper_is_blamed_on_its_stalls() {
     let found = finding(Topic::Heap, fixed(CONCURRENT, 16).workers(1), |m| churn(m, 8000, 100_000));
-    assert_says(found, &["allocates faster than the collector marks", "allocation stalls"]);
+    assert_says(found, &["allocates faster than the collector marks", "stalls", "of one thread"]);
 }
 
 #[test]

@@ -38,9 +38,10 @@ fn total(events: &[Value], is_wanted: impl Fn(&Value) -> bool) -> Duration {
 fn pauses_and_phases_sum_to_the_windows_to_the_nanosecond() {
     each_trace(|events, windows| {
         let paused: Duration = windows.iter().map(|window| window.pauses.total).sum();
-        let stalled = total(events, |event| event["cat"] == "stall");
-        assert_eq!(total(events, |event| event["cat"] == "pause") + stalled, paused);
-        assert_eq!(total(events, |event| event["cat"] == "mutator") + stalled, paused);
+        let stalled: Duration = windows.iter().map(|window| window.stalls.total).sum();
+        assert_eq!(total(events, |event| event["cat"] == "stall"), stalled);
+        assert_eq!(total(events, |event| event["cat"] == "pause"), paused);
+        assert_eq!(total(events, |event| event["cat"] == "mutator"), paused);
 
         let mut phases: HashMap<_, Duration> = HashMap::new();
         let concurrent = windows.iter().flat_map(|it| &it.concurrent).flat_map(|it| &it.phases);

@@ -34,6 +34,14 @@ fn a_pause_of_zero_has_no_rates_or_shares() {
 }
 
 #[test]
+fn an_estimate_is_marked_as_one() {
+    let sampled = Collection { promoted_is_estimate: true, ..Young::declare().collection(2) };
+    assert!(
+        assert_clean(&snapshot_of([sampled])).contains("about 512 KiB (estimated from a sample)")
+    );
+}
+
+#[test]
 fn long_names_and_long_pauses_stay_on_the_page() {
     let name = "A Phase Whose Name Leaves No Room At All For The Figures Beside It";
     let hour = Duration::from_secs(3600);

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gclab_timing::{
-    ByteSize, Collection, Counter, Gauges, Phase, PhaseTimes, PhaseTree, Recorder, Snapshot, Target,
+    ByteSize, Collection, Counter, Gauges, Phase, PhaseTimes, PhaseTree, Recorder, Snapshot,
+    StallCause, Target,
 };
 
 pub fn us(micros: u64) -> Duration {
@@ -128,6 +129,7 @@ pub fn gauges(steps: u64) -> Gauges {
         allocated_objects: 1_000_000 * steps,
         allocated: ByteSize::mib(40 * steps),
         slow_path_time: us(250 * steps),
+        gc_cpu_time: us(4000 * steps),
         outside_pauses: vec![("Lazy Sweep", us(400 * steps))],
         used: ByteSize::mib(12),
         committed: ByteSize::mib(192),
@@ -141,7 +143,7 @@ pub fn busy_snapshot() -> Snapshot {
     let (young, mut recorder) = (Young::declare(), recorder());
     recorder.record_stop(&[young.collection(2)]);
     recorder.record_stop(&[Collection { verification: Some(us(7000)), ..young.collection(2) }]);
-    recorder.record_stall(us(176));
+    recorder.record_stall(StallCause::Pacer, us(176));
     let mut snapshot = recorder.snapshot(&gauges(2));
     snapshot.window.length = us(100_000);
     snapshot

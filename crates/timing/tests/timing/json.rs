@@ -11,7 +11,11 @@ fn durations_are_milliseconds_and_sizes_are_bytes() {
     assert_eq!(json["window"], json!({"index": 0, "start_ms": 0.0, "length_ms": 100.0}));
     assert_eq!(json["collections"], 2);
     assert_eq!(json["causes"], json!({"Allocation Failure": 2}));
-    assert_eq!(json["pause_total_ms"], 4.0);
+    assert_eq!(json["pause_total_ms"], 3.824);
+    assert_eq!(
+        json["stall_causes"],
+        json!([{"cause": "Pacer", "count": 1, "total_ms": 0.176, "max_ms": 0.176}])
+    );
     assert_eq!(json["pause_p99_ms"], 1.912);
     assert_eq!(json["pause_max_ms"], 1.912);
     assert_eq!(json["allocated_objects"], 2_000_000);
@@ -27,7 +31,7 @@ fn an_empty_window_has_the_same_keys_and_every_number() {
     assert!(empty.as_object().unwrap().keys().eq(busy.as_object().unwrap().keys()));
     // NaN and infinity would be written as null.
     let nulls = empty.as_object().unwrap().iter().filter(|(_, v)| v.to_string().contains("null"));
-    assert!(nulls.map(|(key, _)| key).eq(["slowest_thread"]), "{empty}");
+    assert!(nulls.map(|(key, _)| key).eq(["slowest_thread", "throughput"]), "{empty}");
 }
 
 #[test]
@@ -39,5 +43,5 @@ fn a_snapshot_flattens_into_another_object() {
         snapshot: Snapshot,
     }
     let json = to_value(Report { workload: "trees", snapshot: busy_snapshot() }).unwrap();
-    assert_eq!((&json["workload"], &json["pause_count"]), (&json!("trees"), &json!(3)));
+    assert_eq!((&json["workload"], &json["pause_count"]), (&json!("trees"), &json!(2)));
 }

@@ -60,7 +60,8 @@ fn each_line_goes_to_its_target_only_when_that_is_enabled() {
 
     log::set_max_level(LevelFilter::Debug);
     for length in [99, 100].map(Duration::from_micros) {
-        gclab_timing::Stall { at: Duration::ZERO, length, thread: std::thread::current() }.log();
+        let (cause, thread) = (gclab_timing::StallCause::Pacer, std::thread::current());
+        gclab_timing::Stall { at: Duration::ZERO, length, cause, thread }.log();
     }
     assert_eq!(*CAPTURE.lines.lock().unwrap(), [("gc".to_string(), Level::Debug)]);
 }

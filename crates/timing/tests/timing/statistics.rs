@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use gclab_timing::{ByteSize, Collection, Gauges, PhaseRole};
+use gclab_timing::{ByteSize, Collection, Gauges, PhaseRole, StallCause, Throughput};
 
 use crate::fixture::{Young, bare, busy_snapshot, recorder, snapshot_of, us};
 
@@ -18,13 +18,53 @@ fn collections_in_one_stop_are_one_pause_but_each_counts_for_its_kind() {
 }
 
 #[test]
-fn stalls_are_pauses_outside_work_is_gc_time_and_verification_is_neither() {
+fn outside_work_is_gc_time_and_neither_stalls_nor_verification_are() {
     let snapshot = busy_snapshot();
-    assert_eq!((snapshot.collections, snapshot.pauses.count), (2, 3));
-    assert_eq!(snapshot.pauses.total, us(2 * 1912 + 176));
+    assert_eq!((snapshot.pauses.count, snapshot.pauses.total), (2, us(2 * 1912)));
+    assert_eq!((snapshot.stalls.count, snapshot.stalls.total), (1, us(176)));
     assert_eq!(snapshot.gc_time, us(2 * 1912 + 800));
-    assert_eq!(snapshot.gc_cpu_time, us(2 * 3500 + 800));
     assert_eq!(snapshot.verification, us(7000));
+}
+
+#[test]
+fn many_short_stalls_do_not_hide_the_pauses_and_the_longest_delay_covers_both() {
+    let mut recorder = recorder();
+    recorder.record_stop(&[bare("Remark", us(50))]);
+    (0..1000).for_each(|_| recorder.record_stall(StallCause::Pacer, us(1)));
+    let snapshot = recorder.snapshot(&Gauges::default());
+    assert_eq!((snapshot.pauses.p99, snapshot.stalls.p99), (us(50), us(1)));
+    assert_eq!(snapshot.longest_delay, us(50));
+
+    recorder.record_stall(StallCause::Refill, us(700));
+    let snapshot = recorder.snapshot(&Gauges::default());
+    assert_eq!((snapshot.pauses.max, snapshot.longest_delay), (us(50), us(700)));
+    let causes = snapshot.stall_causes.iter().map(|it| (it.cause, it.count, it.total));
+    assert!(causes.eq([(StallCause::Pacer, 1000, us(1000)), (StallCause::Refill, 1, us(700))]));
+}
+
+#[test]
+fn a_collection_has_the_time_of_its_whole_cycle_and_of_its_sweep() {
+    let seconds = Duration::from_secs;
+    let after = |work, collection| Collection { work_before: seconds(work), ..collection };
+    let step = |kind| Collection { is_step: true, ..bare(kind, seconds(1)) };
+    let freeing = |kind, bytes| Collection { before: ByteSize(bytes), ..bare(kind, seconds(1)) };
+    let worked = |all| Gauges { outside_pauses: vec![("Work", seconds(all))], ..Gauges::default() };
+
+    let mut recorder = recorder();
+    recorder.record_stop(&[freeing("Full", 300)]);
+    recorder.record_stop(&[after(2, step("Start"))]);
+    recorder.record_stop(&[after(10, step("Remark"))]);
+    let first = recorder.snapshot_and_reset(&worked(13));
+    assert_eq!(first.kind("Full").unwrap().reclaiming_time, seconds(1 + 2));
+    assert_eq!(first.kind("Start").unwrap().mean_throughput, None);
+
+    recorder.record_stop(&[after(3, freeing("Remark", 2000))]);
+    recorder.record_stop(&[after(4, freeing("Full", 1000))]);
+    let second = recorder.snapshot(&worked(19 + 9));
+    let rate = |throughput: Option<Throughput>| throughput.unwrap().bytes_per_second;
+    assert_eq!(rate(second.kind("Remark").unwrap().mean_throughput), 2000.0 / 20.0);
+    assert_eq!(rate(second.kind("Full").unwrap().last_throughput), 1000.0 / 10.0);
+    assert_eq!(rate(second.throughput), 3000.0 / 30.0);
 }
 
 #[test]

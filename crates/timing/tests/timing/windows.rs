@@ -1,8 +1,8 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use gclab_timing::{ByteSize, Collection, Snapshot};
+use gclab_timing::{ByteSize, Collection, Snapshot, StallCause};
 
-use crate::fixture::{Young, gauges, recorder, us};
+use crate::fixture::{Young, bare, gauges, recorder, us};
 
 /// Everything but the place in the run.
 fn figures(snapshot: Snapshot) -> Snapshot {
@@ -24,9 +24,10 @@ fn a_reset_needs_none_of_the_heaps_own_figures_cleared() {
 fn no_figure_survives_a_reset() {
     let young = Young::declare();
     let (mut used, mut fresh) = (recorder(), recorder());
-    let earlier = Collection { cause: "Stress", verification: Some(us(9)), ..young.collection(1) };
+    let (verification, work_before) = (Some(us(9)), us(3 * 400));
+    let earlier = Collection { cause: "Stress", verification, work_before, ..young.collection(1) };
     used.record_stop(&[earlier]);
-    used.record_stall(us(50_000));
+    used.record_stall(StallCause::Refill, us(50_000));
     used.reset(&gauges(3));
     assert_eq!(figures(used.snapshot(&gauges(3))), figures(fresh.snapshot(&gauges(0))));
 
@@ -74,4 +75,15 @@ fn windows_abut_and_sum_to_the_whole_run() {
         windows.iter().map(totals).reduce(add),
         Some(totals(&unbroken.snapshot(&gauges(9))))
     );
+}
+
+#[test]
+fn a_window_that_closes_during_a_pause_leaves_all_of_it_to_the_next() {
+    let (mut recorder, requested) = (recorder(), Instant::now());
+    recorder.begin_stop(requested);
+    std::thread::sleep(us(2000));
+    recorder.reset(&gauges(0));
+    recorder.record_stop(&[bare("Full", requested.elapsed())]);
+    let Snapshot { pauses, window, .. } = recorder.snapshot(&gauges(0));
+    assert!(us(2000) <= pauses.total && pauses.total <= window.length);
 }
