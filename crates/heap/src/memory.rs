@@ -7,9 +7,9 @@ use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
+use gclab_os::Mapping;
 use parking_lot::Mutex;
 
-use crate::mapping::Mapping;
 use crate::record::{Event, Recorder};
 use crate::{Address, SideTable, Slot, Span, Words};
 
@@ -56,7 +56,7 @@ impl Memory {
     /// The lowest address of an object. The words below it are what a null reference reads.
     pub const START: Address = Address::of_word(WINDOW);
     /// The size of a huge page, 2 MiB, which is the least that can be given back to the system.
-    pub const HUGE_PAGE: Words = Words(512 << 10);
+    pub const HUGE_PAGE: Words = Words(Mapping::HUGE_PAGE as u32 / 4);
     /// What freed memory holds in a heap that is being verified.
     pub const POISON: u32 = 0xdead_deae;
     /// Short of 4 GiB, so that adding a small object's size to an address cannot overflow.
@@ -251,16 +251,16 @@ impl Memory {
     /// On Linux, takes the page faults of `span` now, so that its first user does not have to.
     pub fn commit(&self, span: Span) {
         let span = span.overlap(self.span());
-        self.mappings.words.commit(span.start.word_index() * 4..span.end.word_index() * 4);
+        self.mappings.words.populate(span.start.word_index() * 4..span.end.word_index() * 4);
     }
 
     /// Gives the pages within `span`, which holds nothing live, back to the system, and those
     /// of the side tables that cover it.
     pub fn decommit(&self, span: Span) {
         let (start, end) = (span.start.word_index(), span.end.word_index());
-        self.mappings.words.decommit(start * 4..end * 4);
+        self.mappings.words.discard(start * 4..end * 4);
         for (table, entry, covers) in &*self.mappings.side_tables.lock() {
-            table.decommit(start.div_ceil(covers.count()) * entry..end / covers.count() * entry);
+            table.discard(start.div_ceil(covers.count()) * entry..end / covers.count() * entry);
         }
     }
 
@@ -285,17 +285,24 @@ fn copy_words(source: &[AtomicU32], target: &[AtomicU32]) {
 /// Starts to fetch a word into the cache. The pointer need not be valid.
 #[inline(always)]
 pub fn prefetch(word: *const AtomicU32) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults, and SSE is part of x86-64.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(word.cast());
+    cfg_select! {
+        target_arch = "x86_64" => {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: a prefetch never faults, and SSE is part of x86-64.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(word.cast()) }
+        }
+        target_arch = "aarch64" => {
+            // SAFETY: a prefetch never faults and changes nothing.
+            unsafe {
+                std::arch::asm!(
+                    "prfm pldl1keep, [{}]",
+                    in(reg) word,
+                    options(nostack, readonly, preserves_flags),
+                );
+            }
+        }
+        _ => _ = word,
     }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: a prefetch never faults and changes nothing.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) word, options(nostack, readonly, preserves_flags));
-    }
-    let _ = word;
 }
 
 #[cold]

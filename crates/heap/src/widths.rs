@@ -9,64 +9,68 @@ use std::sync::atomic::AtomicU32;
 /// Reads byte `lane % 4` of `word`.
 #[inline(always)]
 pub fn load_byte(word: &AtomicU32, lane: usize) -> u8 {
-    #[cfg(target_arch = "x86_64")]
-    {
-        let value: u32;
-        // SAFETY: reads one byte of `word`, which a relaxed load and a shift could also give.
-        // Unlike those, it can be served by a byte store that is still in flight.
-        unsafe {
-            std::arch::asm!(
-                "movzx {value:e}, byte ptr [{byte}]",
-                byte = in(reg) word.as_ptr().wrapping_byte_add(lane % 4),
-                value = lateout(reg) value,
-                options(nostack, preserves_flags, readonly),
-            );
+    cfg_select! {
+        target_arch = "x86_64" => {
+            let value: u32;
+            // SAFETY: reads one byte of `word`, which a relaxed load and a shift could also give.
+            // Unlike those, it can be served by a byte store that is still in flight.
+            unsafe {
+                std::arch::asm!(
+                    "movzx {value:e}, byte ptr [{byte}]",
+                    byte = in(reg) word.as_ptr().wrapping_byte_add(lane % 4),
+                    value = lateout(reg) value,
+                    options(nostack, preserves_flags, readonly),
+                );
+            }
+            value as u8
         }
-        value as u8
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    {
-        (word.load(std::sync::atomic::Ordering::Relaxed) >> (lane % 4 * 8)) as u8
+        _ => (word.load(std::sync::atomic::Ordering::Relaxed) >> (lane % 4 * 8)) as u8,
     }
 }
 
 /// Writes byte `lane % 4` of `word`. Another thread's store to another byte is never undone.
 #[inline(always)]
 pub fn store_byte(word: &AtomicU32, lane: usize, value: u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: has the effect of the relaxed update of `word` below.
-    unsafe {
-        std::arch::asm!(
-            "mov byte ptr [{byte}], {value}",
-            byte = in(reg) word.as_ptr().wrapping_byte_add(lane % 4),
-            value = in(reg_byte) value,
-            options(nostack, preserves_flags),
-        );
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    {
-        use std::sync::atomic::Ordering::Relaxed;
-        let shift = lane % 4 * 8;
-        word.update(Relaxed, Relaxed, |old| old & !(0xff << shift) | u32::from(value) << shift);
+    cfg_select! {
+        target_arch = "x86_64" => {
+            // SAFETY: has the effect of the relaxed update of `word` below.
+            unsafe {
+                std::arch::asm!(
+                    "mov byte ptr [{byte}], {value}",
+                    byte = in(reg) word.as_ptr().wrapping_byte_add(lane % 4),
+                    value = in(reg_byte) value,
+                    options(nostack, preserves_flags),
+                );
+            }
+        }
+        _ => {
+            use std::sync::atomic::Ordering::Relaxed;
+            let shift = lane % 4 * 8;
+            word.update(Relaxed, Relaxed, |old| old & !(0xff << shift) | u32::from(value) << shift);
+        }
     }
 }
 
 /// Writes the low and the high half of `pair` to `words`, twice over.
 #[inline(always)]
 pub fn fill_four(words: &[AtomicU32; 4], pair: u64) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: has the effect of the four relaxed stores below, and SSE2 is part of x86-64.
-    unsafe {
-        std::arch::asm!(
-            "movups [{words}], {pairs}",
-            words = in(reg) words.as_ptr(),
-            pairs = in(xmm_reg) std::arch::x86_64::_mm_set1_epi64x(pair.cast_signed()),
-            options(nostack, preserves_flags),
-        );
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    for (word, shift) in words.iter().zip([0, 32, 0, 32]) {
-        word.store((pair >> shift) as u32, std::sync::atomic::Ordering::Relaxed);
+    cfg_select! {
+        target_arch = "x86_64" => {
+            // SAFETY: has the effect of the four relaxed stores below, and SSE2 is part of x86-64.
+            unsafe {
+                std::arch::asm!(
+                    "movups [{words}], {pairs}",
+                    words = in(reg) words.as_ptr(),
+                    pairs = in(xmm_reg) std::arch::x86_64::_mm_set1_epi64x(pair.cast_signed()),
+                    options(nostack, preserves_flags),
+                );
+            }
+        }
+        _ => {
+            for (word, shift) in words.iter().zip([0, 32, 0, 32]) {
+                word.store((pair >> shift) as u32, std::sync::atomic::Ordering::Relaxed);
+            }
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! A grey set that outlives pauses, for marking beside the mutators.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 use std::{hint, thread};
 
 use gclab_heap::{Access, Memory, Span};
-use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use super::sync::parking_lot::{Condvar, Mutex, MutexGuard};
+use super::sync::{AtomicBool, Instant};
 use crate::Visitor;
 use crate::grey::Grey;
 

@@ -33,14 +33,16 @@ pub use revival::process_weak_tables;
 pub use trace::{Trace, Traced, Vocabulary};
 pub use visitor::{Visit, Visitor};
 
-/// What `termination` synchronises with. Its model check swaps in loom's.
+/// What `termination` and `backlog` synchronise with. Their model checks swap in loom's.
 mod sync {
     pub use std::sync::atomic::{AtomicBool, AtomicUsize};
     pub use std::sync::{Condvar, Mutex};
+    pub use std::time::Instant;
 
     /// How often an idle worker looks for work before it sleeps: for about as long as waking it
     /// would take.
     pub const LOOKS_BEFORE_SLEEP: usize = 200;
 
     pub use crossbeam::utils::Backoff;
+    pub use parking_lot;
 }

@@ -75,8 +75,8 @@ impl HeapBuilder {
     }
 
     /// Makes a heap that follows the live data, up to `limit`. The default limit is half of the
-    /// machine's or the container's memory, at most 4 GiB, and less if the process may not
-    /// reserve that much address space.
+    /// machine's or the control group's memory, and at most 4 GiB. Under a limit such as
+    /// `ulimit -v`, it also leaves half of the remaining address space to the rest of the process.
     pub fn growing_to(self, limit: ByteSize) -> Self {
         HeapBuilder { limit: Some(limit), fixed: false, ..self }
     }
@@ -169,9 +169,10 @@ impl HeapBuilder {
         let (mut limit, fixed) = match self.limit {
             Some(size) if self.fixed => (size, true),
             Some(limit) => resizing.map(|()| (limit, false))?,
-            None if resizing.is_ok() => (default_limit(), false),
-            None => (Self::UNRESIZABLE_SIZE.min(default_limit()), true),
+            None if resizing.is_ok() => (sizing::default_limit(), false),
+            None => (Self::UNRESIZABLE_SIZE.min(sizing::default_limit()), true),
         };
+        // The system may refuse the default limit for a reason that it did not announce.
         let (setup, collector, sizing) = loop {
             match self.set_up(&spec, limit, fixed) {
                 Err(BuildError::Reserve { .. })
@@ -254,18 +255,8 @@ impl HeapBuilder {
     }
 }
 
-// Both defaults read files, so each is worked out once.
-
-fn default_limit() -> ByteSize {
-    static LIMIT: LazyLock<ByteSize> = LazyLock::new(|| {
-        let (least, most) = HeapBuilder::SIZES.into_inner();
-        let half = |memory: ByteSize| ByteSize::mib(memory.bytes() / ByteSize::mib(2).bytes());
-        sizing::machine_memory().map_or(most, half).clamp(least, most)
-    });
-    *LIMIT
-}
-
 fn default_workers() -> usize {
+    // Counting the cores reads files, so it is done once.
     static CORES: LazyLock<usize> =
         LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
     (*CORES).min(*HeapBuilder::WORKERS.end())

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use gclab_heap::{Address, Memory, Span, Words, Workers};
+use gclab_os::Mapping;
 use parking_lot::Mutex;
 
 const PAGE: Words = Memory::HUGE_PAGE;
@@ -22,7 +23,7 @@ pub(super) struct Prefaulter {
 
 impl Prefaulter {
     pub(super) fn look_ahead(&mut self, upcoming: Span, memory: &Memory, workers: &Workers) {
-        if cfg!(not(target_os = "linux")) || workers.count() == 1 {
+        if !Mapping::CAN_POPULATE || workers.count() == 1 {
             return;
         }
         let (_, beyond) = upcoming.split(LEAD);
@@ -45,7 +46,7 @@ impl Prefaulter {
     }
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
@@ -59,6 +60,7 @@ mod tests {
             prefaulter.look_ahead(upcoming, &memory, &workers);
             prefaulter.asked.word_index() / PAGE.count()
         };
-        assert_eq!([3, 4, 4, 5, 14, 15, 19].map(&mut asked_at), [0, 10, 10, 11, 20, 20, 20]);
+        let expected = if Mapping::CAN_POPULATE { [0, 10, 10, 11, 20, 20, 20] } else { [0; 7] };
+        assert_eq!([3, 4, 4, 5, 14, 15, 19].map(&mut asked_at), expected);
     }
 }

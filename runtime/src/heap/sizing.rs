@@ -1,20 +1,31 @@
 //! How large the heap and its nursery are.
 
+use std::sync::LazyLock;
+
 use gclab_heap::policy::{Feedback, HeapPolicy, NurseryPolicy};
 use gclab_heap::{Collector, Words};
-use sysinfo::{MemoryRefreshKind, System};
 
-use crate::ByteSize;
+use crate::{ByteSize, HeapBuilder};
 
 /// A growing heap starts at 32 MiB, and never shrinks below that.
 const SMALLEST: Words = Words(8 << 20);
 
-/// The memory of the machine, or of the container if that is less, where the system tells.
-pub(super) fn machine_memory() -> Option<ByteSize> {
-    let mut system = System::new().ok()?;
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    Some(ByteSize(system.total_memory().min(container))).filter(|&size| size > ByteSize::ZERO)
+/// The limit of a heap that was given none.
+pub(super) fn default_limit() -> ByteSize {
+    // Finding the memory takes several files, whereas each heap changes what can be reserved.
+    static MEMORY: LazyLock<Option<u64>> = LazyLock::new(gclab_os::memory_limit_bytes);
+    limit_within(*MEMORY, gclab_os::reservable_bytes())
+}
+
+/// Leaves half of the memory and half of the address space to the rest of the process: its stacks,
+/// its allocator, the side tables and any later heap.
+fn limit_within(memory: Option<u64>, reservable: Option<u64>) -> ByteSize {
+    let (least, most) = HeapBuilder::SIZES.into_inner();
+    let by_memory = memory.map_or(most, |bytes| ByteSize::mib((bytes / 2) >> 20));
+    // A heap reserves the power of two at or above its limit.
+    let by_address_space =
+        reservable.map_or(most, |bytes| ByteSize((bytes / 2).isolate_highest_one()));
+    by_memory.min(by_address_space).clamp(least, most)
 }
 
 /// The sizes of the heap and of its nursery, and the policies that choose them.
@@ -94,5 +105,28 @@ impl Sizing {
     pub(super) fn larger(&self, size: Words) -> Option<Words> {
         (self.capacity < self.limit && size < self.limit)
             .then(|| (self.capacity + size.max(self.capacity / 2)).min(self.limit))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_limit_takes_at_most_half_of_the_memory_and_of_the_address_space() {
+        for (memory, reservable, limit) in [
+            (None, None, 4096),
+            (Some(24_000), None, 4096),
+            (Some(3000), None, 1500),
+            (Some(3000), Some(4400), 1500),
+            (Some(24_000), Some(4400), 2048),
+            (Some(24_000), Some(4095), 1024),
+            (Some(24_000), Some(0), 1),
+            (Some(0), None, 1),
+        ] {
+            let [memory, reservable] =
+                [memory, reservable].map(|mib: Option<u64>| Some(mib? << 20));
+            assert_eq!(limit_within(memory, reservable), ByteSize::mib(limit));
+        }
     }
 }

@@ -1,18 +1,11 @@
-use gclab::{Bytes, Gc, Mutator, Root};
+use gclab::{Attachment, Bytes, Gc, Heap, Mutator, Root};
 
-// The message replaces one that would list each type's private fields.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not `Send`")]
-trait Sendable {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Send> Sendable for T {}
-
-fn send<T: Sendable>() {}
+fn send<T: Send + ?Sized>() {}
 
 fn main() {
-    send::<gclab::Heap>();
-    send::<Gc<Bytes>>();
-    send::<Root<Bytes>>();
-    send::<Mutator>();
-    send::<gclab::Attachment>();
+    send::<Heap>();
+    send::<Gc<Bytes>>(); //~ E0277
+    send::<Root<Bytes>>(); //~ E0277
+    send::<Mutator>(); //~ E0277
+    send::<Attachment>(); //~ E0277
 }

@@ -2,7 +2,7 @@ use gclab::{Bytes, Mutator, Root};
 
 fn stale(m: &mut Mutator, root: &Root<Bytes>) -> usize {
     let bytes = root.get(m);
-    m.collect();
+    m.collect(); //~ E0502
     bytes.len()
 }
 

@@ -5,9 +5,9 @@ gclab::record! {
 }
 
 fn wrong(person: Gc<Person>) {
-    person.set_name(person);
-    person.set_name(gclab::Nil);
-    person.set_age(1.5f64);
+    person.set_name(person); //~ E0277
+    person.set_name(gclab::Nil); //~ E0277
+    person.set_age(1.5f64); //~ E0277
 }
 
 fn main() {}

@@ -4,6 +4,7 @@ mod support;
 
 mod bump;
 mod free_lists;
+mod gate;
 mod holes;
 mod marks;
 mod workers;

@@ -6,17 +6,20 @@
 //! sleep. A `rayon` scope would wait for it, which is why this module lends out the job itself.
 #![expect(unsafe_code, reason = "lends a borrowed job to persistent threads")]
 
+mod gate;
+
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use crossbeam::utils::Backoff;
 use gclab_os::{ThreadClock, thread_cpu_time};
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use self::gate::Gate;
 
 /// Whether other workers may be touching the same memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,7 +145,7 @@ impl Workers {
 struct Crew<'a> {
     workers: &'a Workers,
     help: &'a (dyn Fn(&Worker) + Sync),
-    gate: OnceLock<Arc<Gate>>,
+    gate: OnceLock<Arc<Gate<&'static Crew<'static>>>>,
     recruited: AtomicUsize,
     abandoned: AtomicBool,
     /// What the first worker to panic threw.
@@ -206,53 +209,16 @@ impl Worker<'_> {
             // counts as inside, and `Workers::run` closes the gate and waits for them to leave
             // before the crew, or anything that it borrows, goes away.
             let crew = unsafe { std::mem::transmute::<&Crew<'_>, &'static Crew<'static>>(crew) };
-            Arc::new(Gate {
-                door: Mutex::new(Door { crew: Some(crew), entered: 0 }),
-                inside: AtomicUsize::new(0),
-                emptied: Condvar::new(),
-            })
+            Arc::new(Gate::new(crew))
         }));
-        pool.spawn(move || gate.pass_through());
+        pool.spawn(move || gate.pass_through(|crew, id| _ = crew.work(id, crew.help)));
     }
 }
 
-struct Gate {
-    door: Mutex<Door>,
-    /// The helpers that may be using the crew. Changed only with `door` locked.
-    inside: AtomicUsize,
-    emptied: Condvar,
-}
+/// What `gate` synchronises with. Its model check swaps in loom's.
+mod sync {
+    pub use std::sync::atomic::AtomicUsize;
 
-struct Door {
-    /// `None` once the gate is closed.
-    crew: Option<&'static Crew<'static>>,
-    entered: usize,
-}
-
-impl Gate {
-    fn pass_through(&self) {
-        let mut door = self.door.lock();
-        let Some(crew) = door.crew else { return };
-        door.entered += 1;
-        let id = door.entered;
-        self.inside.fetch_add(1, Relaxed);
-        drop(door);
-
-        crew.work(id, crew.help);
-
-        let _door = self.door.lock();
-        self.inside.fetch_sub(1, Release);
-        self.emptied.notify_one();
-    }
-
-    /// Lets nobody else in, and waits until those inside have left.
-    fn close(&self) {
-        self.door.lock().crew = None;
-        // They are finishing too, and going to sleep would take longer than that.
-        let backoff = Backoff::new();
-        while self.inside.load(Acquire) != 0 && !backoff.is_completed() {
-            backoff.snooze();
-        }
-        self.emptied.wait_while(&mut self.door.lock(), |_| self.inside.load(Acquire) != 0);
-    }
+    pub use crossbeam::utils::Backoff;
+    pub use parking_lot::{Condvar, Mutex};
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use gclab_loom::check;
 use loom::sync::atomic::AtomicUsize;
 use loom::thread::{self, JoinHandle};
 
@@ -68,13 +69,6 @@ impl Trace {
         let trace = Arc::clone(self);
         thread::spawn(move || part(&trace))
     }
-}
-
-/// `LOOM_MAX_PREEMPTIONS` asks for a deeper search than `preemptions`.
-fn check(preemptions: usize, scenario: fn()) {
-    let mut model = loom::model::Builder::new();
-    model.preemption_bound.get_or_insert(preemptions);
-    model.check(scenario);
 }
 
 fn join(helpers: impl IntoIterator<Item = JoinHandle<()>>) {
