@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::{panic, thread};
 
-use gclab::{Mutator, Value};
+use gclab::{ByteSize, Mutator, Value};
 
 use crate::bytecode::Code;
 use crate::compile::tree::RecordType;
@@ -15,6 +15,8 @@ use crate::{Diagnostic, Error, Host, Source, compile, expand, vm};
 
 /// The compiler recurses over expressions, to a limited depth. Only what it uses is committed.
 const COMPILER_STACK_BYTES: usize = 256 << 20;
+/// The address space that must be left beside that stack, for what the compiler allocates.
+const COMPILER_HEADROOM: u64 = 16 << 20;
 
 /// A program that is ready to run, any number of times and on any number of threads.
 #[derive(Debug)]
@@ -39,6 +41,15 @@ impl Program {
         let (name, mut syntax, mut sources) =
             (source.path.display().to_string(), Syntax::default(), Sources::default());
         let compiled = thread::scope(|scope| {
+            let needed = COMPILER_STACK_BYTES as u64 + COMPILER_HEADROOM;
+            if gclab_os::reservable_bytes().is_some_and(|left| left < needed) {
+                let message = format!(
+                    "the process has no memory left for the compiler, which needs {} of address \
+                     space; raise its limits",
+                    ByteSize(needed)
+                );
+                return SyntaxError::at(Position::NONE, message);
+            }
             let work =
                 || compile::compile(expand::expand(source, &mut syntax, &mut sources)?, &syntax);
             match thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work)

@@ -13,6 +13,9 @@ use crate::grey::Grey;
 use crate::revival::process_weak_tables;
 use crate::sharing::{Exchange, Member, Packet};
 
+/// A longer range of roots is scanned and visited in parts of this many. A list of all the roots in
+/// a deep stack would take four times the stack's memory.
+const ROOTS_LISTED: usize = 64 << 10;
 /// The roots that are visited before the grey set is emptied, which keeps it small.
 const ROOTS_AT_A_TIME: usize = 4096;
 /// How far ahead in a list of remembered slots to prefetch.
@@ -182,8 +185,7 @@ impl Trace {
                 for batch in batches.into_iter().filter(|batch| !batch.is_empty()) {
                     tracer.member.offer(Packet::Remembered(batch));
                 }
-                let roots = tracer.scan_roots();
-                tracer.visit_roots(&roots);
+                tracer.trace_roots();
             }
             tracer.work_until_termination()
         });
@@ -204,22 +206,38 @@ struct Tracer<'a, V> {
 }
 
 impl<'a, V: Visitor> Tracer<'a, V> {
-    /// Finds the roots that need visiting. The visits are timed with all the others.
-    fn scan_roots(&self) -> Vec<(&'a RootSlot, Address)> {
-        let _timer = self.times.time(self.phases.roots);
-        let mut found = Vec::new();
-        for (kind, phase, scanned) in self.phases.root_kinds {
+    /// Finds the roots that need visiting, and visits them. The visits are timed with all the others.
+    fn trace_roots(&mut self) {
+        let (phases, mut found) = (self.phases, Vec::new());
+        let mut scanning = self.times.time(phases.roots);
+        for (kind, phase, scanned) in phases.root_kinds {
             for range in self.pause.roots.iter().filter(|range| range.kind == kind) {
-                let _timer = self.times.time(phase);
-                let skipped = if self.phases.heap_roots.is_some() { range.settled } else { 0 };
-                let slots = &range.slots[skipped..];
+                let skipped = if phases.heap_roots.is_some() { range.settled } else { 0 };
+                let mut slots = &range.slots[skipped..];
                 self.times.count(scanned, slots.len() as u64);
-                let references =
-                    slots.iter().filter_map(|root| Some((root, root.get().reference()?)));
-                found.extend(references.filter(|&(_, object)| self.visitor.wants(object)));
+                while let Some(part) = slots.split_off(..ROOTS_LISTED) {
+                    self.scan_roots(phase, part, &mut found);
+                    drop(scanning);
+                    self.visit_roots(&found);
+                    found.clear();
+                    scanning = self.times.time(phases.roots);
+                }
+                self.scan_roots(phase, slots, &mut found);
             }
         }
-        found
+        drop(scanning);
+        self.visit_roots(&found);
+    }
+
+    fn scan_roots(
+        &self,
+        phase: Phase,
+        slots: &'a [RootSlot],
+        found: &mut Vec<(&'a RootSlot, Address)>,
+    ) {
+        let _timer = self.times.time(phase);
+        let references = slots.iter().filter_map(|root| Some((root, root.get().reference()?)));
+        found.extend(references.filter(|&(_, object)| self.visitor.wants(object)));
     }
 
     fn visit_roots(&mut self, roots: &[(&RootSlot, Address)]) {

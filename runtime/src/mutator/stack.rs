@@ -1,14 +1,22 @@
 //! An interpreter's stack, globals and constants, each as one range of roots.
 
 use std::cell::{Cell, Ref, RefMut};
+use std::io;
 
 use gclab_heap::{Address, RootKind, RootRange, RootSlot};
 
 use super::{Mutator, MutatorRef};
 use crate::object::Bits;
-use crate::{Any, Field, Store, Value};
+use crate::{Any, Feature, Field, Store, Value};
 
 const KINDS: [RootKind; 3] = [RootKind::ValueStack, RootKind::Globals, RootKind::Constants];
+
+/// The bytes of address space that [`Stack::try_grow_to`] leaves for allocations that cannot fail,
+/// such as the collector's work lists and the report of the error.
+const HEADROOM: usize = 16 << 20;
+/// The bytes that it also leaves for each slot if the collector is concurrent. Such a collector
+/// puts all the roots in its grey set at once, whereas the others take a few at a time.
+const GREY_ENTRY: usize = 8;
 
 /// One stack for each of `KINDS`.
 #[derive(Debug, Default)]
@@ -145,6 +153,43 @@ impl<'m> Stack<'m> {
         if self.len() < len {
             self.state_mut().slots.resize_with(len, RootSlot::default);
         }
+    }
+
+    /// Does what [`grow_to`](Stack::grow_to) does, but gives an error instead of aborting if the
+    /// process has too little memory left. Use it where a program decides how deep the stack is.
+    ///
+    /// ```
+    /// let m = &mut gclab::Heap::builder().build()?.attach()?;
+    /// m.stack().try_grow_to(1000)?;
+    /// assert!(m.stack().try_grow_to(usize::MAX).is_err());
+    /// assert_eq!(m.stack().len(), 1000);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn try_grow_to(self, len: usize) -> io::Result<()> {
+        if self.state().slots.capacity() < len {
+            self.try_reserve(len)?;
+        }
+        self.grow_to(len);
+        Ok(())
+    }
+
+    /// Makes room for `len` values. The capacity doubles, unless that takes over half of what is left.
+    #[cold]
+    fn try_reserve(self, len: usize) -> io::Result<()> {
+        let is_concurrent = self.m.get().heap().collector().supports(Feature::Concurrency);
+        let bytes_per_slot = size_of::<RootSlot>() + if is_concurrent { GREY_ENTRY } else { 0 };
+        let slots = &mut self.state_mut().slots;
+        let capacity = slots.capacity();
+        let most = gclab_os::reservable_bytes().map_or(usize::MAX, |left| {
+            let held = capacity * size_of::<RootSlot>();
+            (held + left as usize).saturating_sub(HEADROOM) / bytes_per_slot
+        });
+        if len > most {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        let wanted = (2 * capacity).min(capacity.midpoint(most)).max(len);
+        Ok(slots.try_reserve_exact(wanted - slots.len())?)
     }
 
     /// The value at `index`, counted from the bottom.

@@ -10,6 +10,8 @@ mod exports;
 mod failures;
 mod files;
 mod identities;
+#[cfg(target_os = "linux")]
+mod limits;
 #[cfg(unix)]
 mod replacing;
 mod running;

@@ -5,7 +5,7 @@
 //! most once for each time that it is returned to, however often it is captured, and a continuation
 //! can be resumed any number of times.
 
-use gclab::{Nil, OutOfMemory, StackSlot, Value};
+use gclab::{Nil, StackSlot, Value};
 
 use super::frames::callers;
 use super::{Fault, Outcome, Vm};
@@ -17,8 +17,12 @@ const BOTTOM: usize = base::SIZE as usize;
 
 impl Vm<'_> {
     /// Moves the callers' frames to the heap and the current one to the bottom. Gives the link.
-    pub(super) fn capture(&mut self) -> Result<StackSlot, OutOfMemory> {
-        let frames: Vec<_> = callers(self.code, self.m.stack(), self.cursor.base).collect();
+    pub(super) fn capture(&mut self) -> Outcome<StackSlot> {
+        let mut frames = Vec::new();
+        for caller in callers(self.code, self.m.stack(), self.cursor.base) {
+            frames.try_reserve(1).map_err(|_| self.no_memory_for("a continuation"))?;
+            frames.push(caller);
+        }
         for caller in frames.iter().rev() {
             let saved = SavedFrame::new(self.m, usize::from(caller.size) + 1, Nil)?;
             let stack = saved.mutator().stack();
@@ -47,7 +51,7 @@ impl Vm<'_> {
         };
         let (size, address) =
             (saved.len() - 1, call_address(saved.as_value()).expect("it is a saved frame"));
-        self.make_room(BOTTOM);
+        self.make_room(BOTTOM)?;
         stack.set(LINK, saved.get(0));
         stack.set(BOTTOM, count(0));
         (1..size).for_each(|register| stack.set(BOTTOM + register, saved.get(register)));

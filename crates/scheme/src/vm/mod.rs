@@ -19,7 +19,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
-use gclab::{Frame, Mutator, Nil, OutOfMemory, StackSlot, Store};
+use gclab::{ByteSize, Frame, Mutator, Nil, OutOfMemory, StackSlot, Store};
 
 use self::fast::Stop;
 pub(crate) use self::fast::{Step, link};
@@ -134,7 +134,9 @@ fn load(program: &Program, m: &mut Mutator) -> Result<Symbols, OutOfMemory> {
 impl Vm<'_> {
     fn run(mut self) -> Result<u8, Error> {
         let ending = loop {
-            self.make_room(self.cursor.base);
+            if let Err(fault) = self.make_room(self.cursor.base) {
+                break Err(self.fatal(fault));
+            }
             let floor = self.cursor.base.saturating_sub(SLACK);
             self.cursor.floor = floor;
             if fast::run(self.m, self.code, &self.program.steps, &mut self.cursor) == Stop::Poll {
@@ -158,10 +160,26 @@ impl Vm<'_> {
 
     /// Lengthens the stack so that the fast path can use a frame at `base`.
     #[inline]
-    fn make_room(&self, base: usize) {
+    fn make_room(&self, base: usize) -> Outcome<()> {
         if self.m.stack().len() < base + Frame::SIZE {
-            self.m.stack().grow_to(base + Frame::SIZE + SLACK);
+            self.grow_stack_to(base + Frame::SIZE + SLACK)?;
         }
+        Ok(())
+    }
+
+    fn grow_stack_to(&self, len: usize) -> Outcome<()> {
+        self.m.stack().try_grow_to(len).map_err(|_| self.no_memory_for("a deeper stack"))
+    }
+
+    /// The end of a program that the system has refused memory outside the heap.
+    #[cold]
+    fn no_memory_for(&self, purpose: &str) -> Fault {
+        let size = ByteSize(self.m.stack().len() as u64 * 4);
+        let message = format!(
+            "the process has no memory left for {purpose}, with {size} on the stack; \
+             raise its limits, or use a smaller heap or fewer workers"
+        );
+        Fault::fatal(message, None)
     }
 
     /// Tells the next collection where the machine is, and that values up to `top` are in use.

@@ -145,8 +145,7 @@ impl Vm<'_> {
         if self.index(i.a) > MAX_STACK {
             return Err(stack_overflow());
         }
-        self.make_room(self.index(i.a));
-        Ok(())
+        self.make_room(self.index(i.a))
     }
 
     /// Returns to a frame that is below the floor.
@@ -164,8 +163,8 @@ impl Vm<'_> {
         if first + arguments > MAX_STACK {
             return Err(stack_overflow());
         }
+        self.grow_stack_to(first + arguments)?;
         self.set(CLOSURE, procedure);
-        self.m.stack().grow_to(first + arguments);
         items(list).zip(first..).for_each(|(item, index)| self.m.stack().set(index, item));
         self.cursor =
             super::Cursor { address: entry, arguments, caller: self.cursor.address, ..self.cursor };
