@@ -15,4 +15,12 @@ while (interval := reader.get_next_interval_histogram()) is not None:
 
 count = whole.get_total_count()
 total = count * whole.get_mean_value()
-json.dump({"intervals": intervals, "count": count, "total": total, "max": whole.get_max_value()}, sys.stdout)
+json.dump(
+    {
+        "intervals": intervals,
+        "count": count,
+        "total": total,
+        "max": whole.get_max_value(),
+    },
+    sys.stdout,
+)
