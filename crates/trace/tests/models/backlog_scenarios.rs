@@ -28,7 +28,7 @@ impl Visitor for &Marking {
 
 impl Marking {
     fn new(edges: usize) -> Rc<Marking> {
-        let followed = (0..edges).map(|_| Cell::new(0)).collect();
+        let followed = Vec::from_fn(edges, |_| Cell::new(0));
         Rc::new(Marking { backlog: Backlog::default(), followed })
     }
 

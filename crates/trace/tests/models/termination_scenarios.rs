@@ -21,7 +21,7 @@ struct Trace {
 
 impl Trace {
     fn new(packets: usize) -> Arc<Trace> {
-        let worked = (0..packets).map(|_| AtomicUsize::new(0)).collect();
+        let worked = Vec::from_fn(packets, |_| AtomicUsize::new(0));
         Arc::new(Trace {
             termination: Termination::new(),
             packets,
