@@ -73,7 +73,7 @@ pub fn run(options: &Options) -> Result<()> {
             .map(|kind| kind.pauses.p99)
             .fold(pauses.p99.max(stalls.p99), Duration::max);
         let p99_pause_ms = Some(millis(p99));
-        let steps = stepped.map(|(_, clock)| clock.to_string()).unwrap_or_default();
+        let steps = stepped.map_or_default(|(_, clock)| clock.to_string());
         println!("{}{steps}", Repeat { pause_ms, max_pause_ms, p99_pause_ms, ..repeat });
     }
     Ok(())

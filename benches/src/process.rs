@@ -55,6 +55,7 @@ impl Outcome {
 
 #[cfg(all(test, unix))]
 mod tests {
+    use std::assert_matches;
     use std::os::unix::process::ExitStatusExt;
     use std::process::ExitStatus;
 
@@ -70,7 +71,7 @@ mod tests {
         assert_eq!(outcome(None, "").unwrap(), Outcome::TimedOut);
         assert_eq!(outcome(Some(1), "Error: out of memory").unwrap(), Outcome::OutOfMemory);
         assert_eq!(outcome(Some(1), "java.lang.OutOfMemoryError").unwrap(), Outcome::OutOfMemory);
-        assert!(matches!(outcome(Some(101), "panicked"), Ok(Outcome::Crashed(_))));
+        assert_matches!(outcome(Some(101), "panicked"), Ok(Outcome::Crashed(_)));
     }
 
     #[test]

@@ -109,6 +109,6 @@ impl Unsupported {
     /// Fails unless `collector` declares `feature`.
     pub fn check(collector: &CollectorSpec, feature: Feature) -> Result<(), Unsupported> {
         let unsupported = Unsupported { collector: collector.name, feature };
-        if collector.supports(feature) { Ok(()) } else { Err(unsupported) }
+        collector.supports(feature).ok_or(unsupported)
     }
 }

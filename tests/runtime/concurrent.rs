@@ -125,18 +125,10 @@ fn a_workers_marking_shows_in_the_log_and_the_dump() {
 
 #[test]
 fn a_destructor_can_use_the_heap_while_its_thread_unwinds() {
-    struct Guard<'m>(&'m mut Mutator);
-
-    impl Drop for Guard<'_> {
-        fn drop(&mut self) {
-            churn(self.0, 3000);
-        }
-    }
-
     let m = &mut attach(fixed(CONCURRENT, 1).workers(1));
     let kept = List::new(m, 1000);
     panic_message(|| {
-        let _guard = Guard(m);
+        let _guard = std::mem::DropGuard::new(&mut *m, |m| churn(m, 3000));
         panic!("unrelated");
     });
     churn(m, 3000);

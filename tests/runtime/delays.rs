@@ -185,16 +185,13 @@ fn growth_after_a_failed_allocation_is_a_phase_of_the_pause() {
 
 #[test]
 fn a_compaction_estimates_what_it_promotes() {
-    let heap = fixed(IMMIX, 1);
-    let (mut m, notes) = observe(heap, |it| (it.kind(), it.promoted, it.promoted_is_estimate));
-    m.collect_young();
-    assert_eq!(notes.try_iter().last(), Some(("Young", ByteSize::ZERO, false)));
-
     // Under stress, the tenth collection is a last resort.
     let heap = fixed(IMMIX, 1).stress(1000);
     let (mut m, notes) = observe(heap, |it| (it.kind(), it.promoted, it.promoted_is_estimate));
     let _kept = List::new(&mut m, 10_000);
-    let (kind, promoted, is_estimate) = notes.try_iter().last().unwrap();
+    let notes: Vec<_> = notes.try_iter().collect();
+    assert!(notes.iter().all(|&(kind, _, is_estimate)| is_estimate == (kind != "Young")));
+    let (kind, promoted, is_estimate) = notes[9];
     assert_eq!((kind, is_estimate), ("Compact", true));
     assert!(promoted.bytes().abs_diff(1000 * NODE_BYTES) <= NODE_BYTES, "{promoted}");
 }

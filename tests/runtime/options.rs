@@ -1,5 +1,6 @@
 //! Options that are out of range, and the far end of the largest heap.
 
+use std::assert_matches;
 use std::cell::Cell;
 
 use gclab::{BuildError, ByteSize, Bytes, CollectorSpec, Gc, HeapBuilder, Mutator};
@@ -17,16 +18,16 @@ fn options_out_of_range_are_errors_that_give_the_range() {
         for size in [0, 1, least.bytes() - 1, most.bytes() + 1, u64::MAX].map(ByteSize) {
             for sized in [HeapBuilder::fixed_size, HeapBuilder::growing_to] {
                 let error = error(sized(fixed(collector, 1), size));
-                assert!(matches!(error, BuildError::Size(refused) if refused == size));
+                assert_matches!(error, BuildError::Size(refused) if refused == size);
                 assert_contains(&error.to_string(), &format!("from {least} to {most}"));
             }
         }
         for workers in [0, 257, usize::MAX] {
             let error = error(fixed(collector, 1).workers(workers));
-            assert!(matches!(error, BuildError::Workers(refused) if refused == workers));
+            assert_matches!(error, BuildError::Workers(refused) if refused == workers);
             assert_contains(&error.to_string(), "from 1 to 256");
         }
-        assert!(matches!(error(fixed(collector, 1).stress(0)), BuildError::Stress));
+        assert_matches!(error(fixed(collector, 1).stress(0)), BuildError::Stress);
     });
 }
 

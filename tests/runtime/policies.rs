@@ -1,5 +1,6 @@
 //! Options, sizing policies, and what a collector declares that it supports.
 
+use std::assert_matches;
 use std::thread;
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ fn a_fixed_nursery_collects_each_time_that_it_fills() {
     each_collector(|collector| {
         let heap = fixed(collector, 16).set("nursery", "256K").verify(true);
         if !collector.supports(Feature::Generations) {
-            return assert!(matches!(heap.build(), Err(BuildError::UnknownOption { .. })));
+            return assert_matches!(heap.build(), Err(BuildError::UnknownOption { .. }));
         }
         let (mut m, notes) = observe(heap, |c| (c.kind(), c.freed().bytes()));
         churn(&mut m, 2561);

@@ -143,5 +143,5 @@ fn tool(command: &mut Command) -> Result<String> {
     let errors = String::from_utf8_lossy(&output.stderr);
     let cause = errors.lines().find(|line| line.contains("error")).unwrap_or(errors.trim());
     ensure!(output.status.success(), "{name} failed: {cause}");
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(String::from_utf8_lossy_owned(output.stdout))
 }

@@ -102,7 +102,7 @@ fn classify(text: &str, place: Option<String>) -> Fault {
     } else if place.as_ref().is_some_and(|place| place.starts_with(kit)) {
         Fault::new(FaultKind::Scenario, text)
     } else {
-        let place = place.map(|place| format!(" at {place}")).unwrap_or_default();
+        let place = place.map_or_default(|place| format!(" at {place}"));
         Fault::new(FaultKind::Panic, format!("the collector panicked{place}: {text}"))
     }
 }

@@ -58,8 +58,7 @@ pub(crate) fn run(catalog: &Catalog, args: &ExplainArgs) -> Result<(), Failure> 
     output.finish_with(|writer| writer.write_all(page.as_bytes()))?;
 
     for (variant, recording) in variants.iter().zip(&recordings) {
-        let ending =
-            recording.fault().map(|it| format!(", up to a fault: {it}")).unwrap_or_default();
+        let ending = recording.fault().map_or_default(|it| format!(", up to a fault: {it}"));
         console::eprint(&format!("{variant}: {} steps{ending}\n", recording.frames().len() - 1))?;
     }
     console::eprint(&format!("Wrote the page to {name}\n"))

@@ -78,6 +78,6 @@ impl Minimum {
         if !self.below.as_ref().is_some_and(Mark::is_fault) {
             self.below = Some(mark);
         }
-        if self.heap.is_some() || more_room_may_help { Ok(()) } else { Err(Stop::Hopeless) }
+        (self.heap.is_some() || more_room_may_help).ok_or(Stop::Hopeless)
     }
 }

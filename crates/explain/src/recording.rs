@@ -153,7 +153,7 @@ impl Session {
         if let Err(Fault { kind, problem, hint, .. }) = self.take_steps(script, &mut interpreter) {
             // A heap that is too small is the point of some scripts, so it needs no advice.
             let hint = hint.filter(|_| kind != FaultKind::Impossible);
-            let hint = hint.map(|hint| format!(" (hint: {hint})")).unwrap_or_default();
+            let hint = hint.map_or_default(|hint| format!(" (hint: {hint})"));
             *self.0.fault.lock() = Some(problem + &hint);
         }
         Ok(interpreter)

@@ -147,7 +147,7 @@ impl MarkBitmap {
         else {
             return span.start;
         };
-        let used = BITS - self.cell(first + last).leading_zeros() as usize;
+        let used = self.cell(first + last).bit_width() as usize;
         Address::of_word((first + last) * BITS + used).clamp(span.start, span.end)
     }
 

@@ -19,7 +19,7 @@ pub struct Source {
 impl Source {
     /// A program in memory. Files that it includes are found from `path`.
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Source {
-        Source { path: path.into(), text: text.strip_prefix('\u{feff}').unwrap_or(text).to_owned() }
+        Source { path: path.into(), text: text.trim_prefix('\u{feff}').to_owned() }
     }
 
     /// Reads a file of UTF-8.

@@ -65,7 +65,7 @@ fn write_times(f: &mut Formatter, snapshot: &Snapshot) -> fmt::Result {
 fn write_delays(f: &mut Formatter, snapshot: &Snapshot) -> fmt::Result {
     let Snapshot { window, pauses, stalls, .. } = snapshot;
     let share = ratio(pauses.total, window.length);
-    let share = share.map(|it| format!(" ({} of the window)", percent(it))).unwrap_or_default();
+    let share = share.map_or_default(|it| format!(" ({} of the window)", percent(it)));
     field(f, "Total mutator paused time", ms(pauses.total) + &share)?;
     field(f, "  Pauses", pauses.count)?;
     if let Some(thread) = &snapshot.slowest_thread {
@@ -93,7 +93,7 @@ fn write_delays(f: &mut Formatter, snapshot: &Snapshot) -> fmt::Result {
 fn write_memory(f: &mut Formatter, snapshot: &Snapshot) -> fmt::Result {
     let Snapshot { window, allocated, committed, side_tables, .. } = *snapshot;
     let rate = per_second(allocated.bytes(), window.length);
-    let rate = rate.map(|rate| format!(" ({}/s)", ByteSize(rate as u64))).unwrap_or_default();
+    let rate = rate.map_or_default(|rate| format!(" ({}/s)", ByteSize(rate as u64)));
     field(f, "Allocated", amount(snapshot.allocated_objects, allocated) + &rate)?;
     field(f, "Freed", amount(snapshot.freed_objects, snapshot.freed))?;
     field(f, "Throughput of all kinds", throughput(snapshot.throughput))?;
@@ -182,7 +182,7 @@ fn cells(phase: &PhaseSummary) -> Vec<String> {
     }
     let [total, mean, p99, max] = [phase.total, phase.mean, phase.p99, phase.max].map(figure);
     let share = phase.share.map_or("-".into(), percent);
-    let imbalance = phase.imbalance.map(|ratio| format!("{ratio:.2}")).unwrap_or_default();
+    let imbalance = phase.imbalance.map_or_default(|ratio| format!("{ratio:.2}"));
     vec![phase.count.to_string(), total, share, mean, p99, max, imbalance]
 }
 

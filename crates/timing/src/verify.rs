@@ -32,7 +32,7 @@ pub enum TimingError {
 }
 
 fn on(worker: &Option<usize>) -> String {
-    worker.map(|worker| format!(" on worker {worker}")).unwrap_or_default()
+    worker.map_or_default(|worker| format!(" on worker {worker}"))
 }
 
 impl PhaseTimes {

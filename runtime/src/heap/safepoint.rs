@@ -117,7 +117,7 @@ impl<T> Safepoints<T> {
         state.running += 1;
         state.detector.thread_runs();
         self.changed.notify_all();
-        (state, if is_deadlocked { Err(Deadlock) } else { Ok(()) })
+        (state, (!is_deadlocked).ok_or(Deadlock))
     }
 
     /// Stops a thread running for good.

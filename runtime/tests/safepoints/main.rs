@@ -77,9 +77,7 @@ fn check(preemptions: usize, collections: u32, programs: &'static [fn(&mut Mutat
         mutator.touch_heap();
         world.safepoints.leave();
     }
-    let mut model = loom::model::Builder::new();
-    model.preemption_bound = Some(preemptions);
-    model.check(move || {
+    gclab_loom::check(preemptions, move || {
         let (heap, safepoints) = (UnsafeCell::new(()), Safepoints::default());
         let world = Rc::new(World { safepoints, heap, collections: Cell::new(0) });
         let start = |&program| {

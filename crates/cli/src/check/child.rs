@@ -54,7 +54,7 @@ fn run(collector: &str, check: &Check, args: &CheckArgs) -> io::Result<Verdict> 
     let child = ChildProcess::spawn(command)?;
     let (mut verdict, mut last_words) = (None, String::new());
     for line in BufReader::new(output).split(b'\n') {
-        let line = String::from_utf8_lossy(&line?).into_owned();
+        let line = String::from_utf8_lossy_owned(line?);
         match line.strip_prefix(MARK) {
             Some(json) => verdict = serde_json::from_str(json).ok(),
             // A backtrace may follow the line that gives the cause.

@@ -116,7 +116,7 @@ fn limit_outcome(limited: &[&str]) -> Result<(), Failure> {
 
 fn outcome(failed: &[&str], what: &str, tip: &str) -> Result<(), Failure> {
     let problem = format!("{} {what}", failed.join(", "));
-    if failed.is_empty() { Ok(()) } else { Err(Failure::Check { problem, tip: tip.to_owned() }) }
+    failed.is_empty().ok_or_else(|| Failure::Check { problem, tip: tip.to_owned() })
 }
 
 fn write_json(

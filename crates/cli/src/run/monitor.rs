@@ -234,7 +234,7 @@ impl Monitor {
             Err(failure) if !failure.is_interruption() => format!("{report}\n"),
             _ => format!("{}\n{report}", dump_text(report.measured)),
         };
-        Ok(Message { stdout: checksum.map(|it| it + "\n").unwrap_or_default(), stderr })
+        Ok(Message { stdout: checksum.map_or_default(|it| it + "\n"), stderr })
     }
 }
 

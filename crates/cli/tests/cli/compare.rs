@@ -29,7 +29,7 @@ fn the_minimum_is_a_heap_that_run_finishes_in_and_every_file_is_written() {
     run(least).exits(0);
     run(least * 9 / 10).exits(1).says("out of memory");
 
-    assert_eq!(scratch.events("c").len(), 7);
+    assert_eq!(scratch.rows("c").len(), 7);
     assert!(scratch.read("r").contains("<svg") && scratch.read("s").contains("semispace"));
 }
 

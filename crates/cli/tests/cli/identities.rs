@@ -72,6 +72,6 @@ fn the_figures_of_any_run_agree_with_each_other_and_with_the_clocks() {
         scratch.run(&format!("{args} --json run.json --events events.csv")).exits(0);
         let run = &scratch.json("run.json")[0];
         println!("{run}");
-        assert_identities(run, &scratch.events("events.csv"));
+        assert_identities(run, &scratch.rows("events.csv"));
     }
 }

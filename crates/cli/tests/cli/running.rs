@@ -1,5 +1,7 @@
 //! What a successful run writes, and where.
 
+use std::assert_matches;
+
 use gclab::collectors;
 
 use crate::support::{SHORT, Scratch, finish, gclab, json_lines, short_checksum};
@@ -47,7 +49,7 @@ fn every_collector_runs_verified_under_stress_with_many_workers() {
 fn json_on_stdout_is_one_line_with_the_parameters_the_figures_and_the_phases() {
     let lines = json_lines(&gclab(&format!("{SHORT} --seed 3 --json -")).exits(0).stdout);
     let [json] = lines.as_slice() else { panic!("{lines:?}") };
-    for (key, value) in [("format_version", 1), ("size", 20), ("seed", 3), ("repeat", 1)] {
+    for (key, value) in [("format_version", 2), ("size", 20), ("seed", 3), ("repeat", 1)] {
         assert_eq!(json[key], value, "{key}");
     }
     let times = ["wall_ms", "pause_total_ms", "pause_p99_ms", "pause_max_ms"];
@@ -98,7 +100,7 @@ fn first_log(options: &str, rust_log: &str) -> Vec<String> {
 #[test]
 fn each_v_adds_detail_to_a_log_of_bare_lines() {
     let [info, debug, trace] = ["-v", "-vv", "-vvv"].map(|option| first_log(option, ""));
-    assert!(matches!(info.as_slice(), [line] if line.starts_with("GC(0) Pause ")));
+    assert_matches!(info.as_slice(), [line] if line.starts_with("GC(0) Pause "));
     assert!(debug.iter().any(|line| line.starts_with("GC(0)   Other: ")));
     assert!(trace.len() > debug.len());
 }
@@ -143,9 +145,11 @@ fn the_log_of_a_collection_takes_one_write() {
     let mut command = scratch.command(&format!("{} -vv", crate::support::ENDLESS));
     let _run = crate::support::Running::with_own_streams(command.stderr(OwnedFd::from(writer)));
     let mut message = vec![0; 1 << 16];
-    for id in 0..3 {
+    let messages = std::iter::repeat_with(|| {
         let len = reader.recv(&mut message).unwrap();
-        let text = str::from_utf8(&message[..len]).unwrap();
+        str::from_utf8(&message[..len]).unwrap().to_owned()
+    });
+    for (id, text) in messages.filter(|text| !text.starts_with("Stall")).take(3).enumerate() {
         assert!(text.starts_with(&format!("GC({id}) Pause")) && text.lines().count() > 5, "{text}");
     }
 }

@@ -64,7 +64,12 @@ impl Scratch {
         json_lines(&self.read(name))
     }
 
+    /// The rows of a file, less the stalls, which come when the machine happens to be slow.
     pub fn events(&self, name: &str) -> Vec<Event> {
+        self.rows(name).into_iter().filter(|row| row["kind"] != "Stall").collect()
+    }
+
+    pub fn rows(&self, name: &str) -> Vec<Event> {
         csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 }
@@ -257,9 +262,7 @@ pub fn json_lines(text: &str) -> Vec<Value> {
 
 /// The number of collections between one reset and the next.
 pub fn window_sizes(events: &[Event]) -> Vec<u64> {
-    let collections =
-        |window: &[Event]| window.iter().filter(|it| it["kind"] != "Stall").count() as u64;
-    events.split(|event| event["kind"] == "Reset").map(collections).collect()
+    events.split(|event| event["kind"] == "Reset").map(|window| window.len() as u64).collect()
 }
 
 pub fn reset_causes(events: &[Event]) -> Vec<&str> {

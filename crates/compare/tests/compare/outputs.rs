@@ -24,7 +24,7 @@ fn the_table_has_the_minima_the_figures_the_marks_and_their_causes() {
     for line in [
         "copying 16 MiB 2.00× out of memory",
         "1.5× = 12 MiB",
-        "small 100 ± 0 100 ± 0 1.00× 1.00× 0 - - - - -",
+        "small 100 ± 0 100 ± 0 1.00× 1.00× 0 - - - - - -",
         "copying out of memory",
         "picky: refused: no threads",
     ] {

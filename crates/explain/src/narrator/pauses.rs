@@ -69,7 +69,7 @@ impl Narrator {
                 let kept =
                     self.model.names(drawn.filter(|&id| self.model.objects[id].fate == Fate::Kept));
                 let promoted = clause(&self.model.names(promoted), "is now old", "are now old");
-                let promoted = promoted.map(|clause| format!("; {clause}")).unwrap_or_default();
+                let promoted = promoted.map_or_default(|clause| format!("; {clause}"));
                 format!("The collection ends, and has kept {}{promoted}", list(&kept))
             }
         };

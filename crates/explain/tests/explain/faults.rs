@@ -1,5 +1,7 @@
 //! A broken collector can be watched up to its fault, and a large program is refused.
 
+use std::assert_matches;
+
 use gclab_explain::{Error, LinkState, Program, Recording, Variant};
 use gclab_heap::*;
 
@@ -83,6 +85,6 @@ fn a_program_too_large_to_draw_is_refused() {
     ] {
         let program = Program::script("test", text).unwrap();
         let error = Recording::new(&program, &gclab::collectors::MARK_SWEEP.into()).unwrap_err();
-        assert!(matches!(&error, Error::TooLarge(what) if what.ends_with(excess)), "{error}");
+        assert_matches!(&error, Error::TooLarge(what) if what.ends_with(excess));
     }
 }

@@ -18,7 +18,7 @@ use crate::{Address, Collector, LogEntry, Memory, Outcome, Reach, RootRange, Spa
 
 /// A fault in the heap.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{problem}{}", path.as_ref().map(|path| format!("\n  reached by: {path}")).unwrap_or_default())]
+#[error("{problem}{}", path.as_ref().map_or_default(|path| format!("\n  reached by: {path}")))]
 pub struct VerifyError {
     /// What is wrong.
     pub problem: String,

@@ -61,7 +61,7 @@ pub(super) fn finding(run: &Run, stop: &LongestStop) -> Finding {
 /// The phase's main count of work, in brackets, if it has one.
 fn first_counter(leaf: &Leaf) -> String {
     let counters = || leaf.slices.iter().flat_map(|slice| &slice.counters);
-    counters().next().map_or_else(String::new, |&(name, _)| {
+    counters().next().map_or_default(|&(name, _)| {
         let sum = counters().filter(|counter| counter.0 == name).map(|counter| counter.1).sum();
         format!(" ({name}: {})", grouped(sum))
     })

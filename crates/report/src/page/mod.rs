@@ -116,7 +116,7 @@ impl Page<'_> {
 
     fn phase_cells(&self, phase: &PhaseSummary) -> [String; 5] {
         let [total, mean, p99, max] = [phase.total, phase.mean, phase.p99, phase.max].map(figure);
-        let imbalance = phase.imbalance.map(|ratio| format!("{ratio:.2}")).unwrap_or_default();
+        let imbalance = phase.imbalance.map_or_default(|ratio| format!("{ratio:.2}"));
         [total, mean, p99, max, imbalance]
     }
 

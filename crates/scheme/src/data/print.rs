@@ -216,7 +216,7 @@ impl Printer<'_> {
                 .and_then(|entry| self.program.procedure_name(entry as usize));
             self.put(format_args!(
                 "#<procedure{}>",
-                name.map(|name| format!(" {name}")).unwrap_or_default()
+                name.map_or_default(|name| format!(" {name}"))
             ));
         } else if value.cast::<RecordType>().is_some() {
             self.put(format_args!("#<record-type {}>", self.program.record_name(value)));

@@ -130,7 +130,7 @@ impl Expander<'_> {
         count: usize,
         index: Option<usize>,
     ) -> Item {
-        let parameters: Vec<_> = (0..count).map(|_| self.variables.named(None)).collect();
+        let parameters = Vec::from_fn(count, |_| self.variables.named(None));
         let mut operands: Vec<_> = parameters.iter().map(|&it| self.variables.refer(it)).collect();
         operands.push(self.tag(definition));
         operands.extend(index.map(Expr::int));

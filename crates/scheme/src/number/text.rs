@@ -23,7 +23,7 @@ impl Number {
             }
             text = &text[2..];
         }
-        let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let digits = text.trim_prefix(['+', '-']);
         let is_signed = digits.len() < text.len();
         let magnitude = if is_signed && digits.eq_ignore_ascii_case("inf.0") {
             Real(f64::INFINITY)

@@ -65,12 +65,11 @@ fn is_delimiter(c: char) -> bool {
 /// Whether `text` needs no bars to be read as a symbol, here or in another Scheme.
 pub(crate) fn reads_as_symbol(text: &str) -> bool {
     let is_special = |c: char| is_delimiter(c) || c.is_control() || "'`,\\".contains(c);
-    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let unsigned = text.trim_prefix(['+', '-']);
     let starts = |prefix| unsigned.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
-    let is_numeric =
-        unsigned.strip_prefix('.').unwrap_or(unsigned).starts_with(|c: char| c.is_ascii_digit())
-            || unsigned.len() < text.len()
-                && (starts("inf.0") || starts("nan.0") || unsigned.eq_ignore_ascii_case("i"));
+    let is_numeric = unsigned.trim_prefix('.').starts_with(|c: char| c.is_ascii_digit())
+        || unsigned.len() < text.len()
+            && (starts("inf.0") || starts("nan.0") || unsigned.eq_ignore_ascii_case("i"));
     !(matches!(text, "" | ".") || text.starts_with('#') || text.contains(is_special) || is_numeric)
 }
 

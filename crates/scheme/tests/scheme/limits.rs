@@ -1,5 +1,7 @@
 //! What is very deep, very long or endless.
 
+use std::assert_matches;
+
 use gclab::Heap;
 use gclab_scheme::Error;
 
@@ -22,7 +24,7 @@ fn endless_recursion_ends_in_an_error() {
 fn endless_allocation_ends_in_an_error() {
     let error = try_on(small_heap(2), "(define (grow all) (grow (cons 1 all))) (grow '())", "")
         .unwrap_err();
-    assert!(matches!(&error, Error::OutOfMemory(at) if at.procedure.as_deref() == Some("grow")));
+    assert_matches!(&error, Error::OutOfMemory(at) if at.procedure.as_deref() == Some("grow"));
 }
 
 #[test]
