@@ -232,3 +232,47 @@ fn a_reset_in_the_middle_of_a_pause_leaves_no_window_with_more_pause_than_time()
         NAP <= pauses.total && pauses.total <= window.length && window.length <= start.elapsed()
     );
 }
+
+#[test]
+fn indexing_is_a_stall_on_a_thread_that_has_seen_no_collection() {
+    let m = &mut attach(fixed(IMMIX, 16));
+    let owners: Vec<_> = (0..200_000).map(|it| Owned::new(m, it).unwrap().root()).collect();
+    m.collect();
+    let heap = m.heap().clone();
+    let owner = owners[0].get(m).shared_root();
+    heap.reset();
+    m.blocking(|| {
+        thread::spawn(move || owner.get(&heap.attach().unwrap()).value()).join().unwrap()
+    });
+    assert!(!longest_stall(&m.heap().snapshot(), StallCause::WeakIndex).is_zero());
+}
+
+#[test]
+fn a_slow_stall_listener_is_in_the_longest_delay() {
+    let m = &mut attach(fixed(SLUGGISH, 1).on_stall(|_, _| thread::sleep(NAP)));
+    leaf(m, 0);
+    assert!(longest_stall(&m.heap().snapshot(), StallCause::Listeners) >= NAP);
+}
+
+#[test]
+fn the_sweep_before_a_reset_is_not_in_the_next_windows_throughput() {
+    let m = &mut attach(fixed(IMMIX, 8));
+    churn(m, 20_000);
+    m.heap().reset();
+    m.collect();
+    let snapshot = m.heap().snapshot();
+    assert_eq!(snapshot.kinds[0].reclaiming_time, snapshot.gc_time);
+}
+
+#[test]
+fn the_figures_outlive_a_thread_whose_pruner_panics() {
+    let heap = fixed(IMMIX, 4).build().unwrap();
+    let collect = || {
+        let m = &mut heap.attach().unwrap();
+        m.prune_stack_with(|_| panic!("the pruner fails"));
+        m.collect();
+    };
+    assert!(thread::scope(|scope| scope.spawn(collect).join().is_err()));
+    heap.collect().unwrap();
+    assert_eq!(heap.snapshot().collections, 1);
+}

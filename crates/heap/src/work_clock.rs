@@ -104,6 +104,7 @@ impl WorkClock {
 
     /// For the runtime: until the result is dropped, what this thread does is part of a pause, and
     /// so is on no clock.
+    #[must_use]
     pub fn suspend_all() -> impl Drop {
         struct Suspension(bool);
 

@@ -92,6 +92,8 @@ struct OpenWindow {
     index: u64,
     start: Duration,
     baseline: Gauges,
+    /// The work since the last collection that was done before the window opened.
+    earlier_work: Duration,
     pauses: Samples,
     stalls: Samples,
     stall_causes: Vec<StallSummary>,
@@ -139,7 +141,7 @@ impl Recorder {
     /// Gives the collection's pause, and the work before it, to the collection that they served.
     fn record_time(&mut self, collection: &Collection, kind: usize) {
         let Collection { pause, work_before, is_step, .. } = *collection;
-        let OpenWindow { kinds, last_kind, .. } = &mut self.window;
+        let OpenWindow { kinds, last_kind, earlier_work, .. } = &mut self.window;
         self.work_recorded += work_before;
         let earlier = match (self.cycle_time.take(), *last_kind) {
             (Some(cycle_time), _) => cycle_time + work_before,
@@ -148,7 +150,7 @@ impl Recorder {
                 Duration::ZERO
             }
             // The sweep of another window's collection stands in for that of this window's last.
-            (None, None) => work_before,
+            (None, None) => work_before.saturating_sub(*earlier_work),
         };
         if is_step {
             self.cycle_time = Some(earlier + pause);
@@ -194,14 +196,19 @@ impl Recorder {
     }
 
     fn summary(&self, now: &Gauges, end: Duration) -> Snapshot {
+        self.window.summary(now, end, self.work_after_last_collection(now))
+    }
+
+    /// None while a cycle is under way, since that work goes to the collection that ends it.
+    fn work_after_last_collection(&self, now: &Gauges) -> Duration {
         let all_work: Duration = now.outside_pauses.iter().map(|work| work.1).sum();
-        let unrecorded = all_work.saturating_sub(self.work_recorded);
-        self.window.summary(now, end, self.cycle_time.map_or(unrecorded, |_| Duration::ZERO))
+        self.cycle_time.map_or(all_work.saturating_sub(self.work_recorded), |_| Duration::ZERO)
     }
 
     fn open_window(&mut self, now: &Gauges, start: Duration) {
-        let index = self.window.index + 1;
-        self.window = OpenWindow { index, start, baseline: now.clone(), ..OpenWindow::default() };
+        let (index, baseline) = (self.window.index + 1, now.clone());
+        let earlier_work = self.work_after_last_collection(now);
+        self.window = OpenWindow { index, start, baseline, earlier_work, ..OpenWindow::default() };
     }
 }
 

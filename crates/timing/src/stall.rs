@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 
 use crate::units::as_millis;
 
-/// A time for which one mutator was held up outside any pause. Threads can stall at once, so the
-/// sum of their stalls can be more than the wall time.
+/// A time for which one mutator was held up while others could run. Threads can stall at once, and
+/// while a pause waits for them, so do not add stalls to pauses or compare their sum with wall time.
 ///
 /// ```
 /// use std::{thread, time::Duration};

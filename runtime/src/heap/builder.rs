@@ -116,8 +116,8 @@ impl HeapBuilder {
         self
     }
 
-    /// Calls `listener` after each [`Stall`], on the thread that stalled. It is bound as
-    /// [`on_collection`](Self::on_collection)'s is.
+    /// Calls `listener` after each [`Stall`], on the thread that stalled. That can be in any call
+    /// that uses the heap, so the listener must take no lock that a mutator holds meanwhile.
     pub fn on_stall(mut self, listener: impl Fn(&Heap, &Stall) + Send + Sync + 'static) -> Self {
         self.stall_listeners.push(Box::new(listener));
         self

@@ -121,7 +121,7 @@ impl Heap {
     /// # Panics
     /// Threads that are attached to the same two heaps can each stop one, and wait for the other for
     /// ever. The call that would close such a deadlock panics instead, be it this one or any that
-    /// may collect or wait. To avoid that, use one of the heaps only inside the other's `blocking`.
+    /// may collect or wait. To avoid that, attach to one only inside the other's `blocking`.
     pub fn attach(&self) -> Result<Attachment, AttachError> {
         Attachment::new(self.clone(), Unsupported::check(&self.shared.spec, Feature::Threads))
     }
@@ -178,6 +178,16 @@ impl Heap {
     /// Records a stall of the calling thread, logs it and tells the listeners.
     #[cold]
     pub(crate) fn record_stall(&self, cause: StallCause, start: Instant, length: Duration) {
+        let announcing = Instant::now();
+        self.announce_stall(cause, start, length);
+        let has_audience = !self.shared.stall_listeners.is_empty() || Collection::is_logged();
+        // The second announcement is not timed, or a slow listener would be called for ever.
+        if has_audience && announcing.elapsed() >= Stall::NOTICEABLE {
+            self.announce_stall(StallCause::Listeners, announcing, announcing.elapsed());
+        }
+    }
+
+    fn announce_stall(&self, cause: StallCause, start: Instant, length: Duration) {
         let mut ledger = self.shared.ledger.lock();
         ledger.recorder.record_stall(cause, length);
         let stall =

@@ -54,7 +54,7 @@ impl fmt::Display for Deadlock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(
             "deadlock between heaps: this thread must wait for a collection of one heap, which waits \
-             for a collection of another, which waits for this thread; use one heap only inside the \
+             for a collection of another, which waits for this thread; attach to one heap only inside the \
              other's `blocking`",
         )
     }

@@ -92,8 +92,6 @@ impl Mutator {
                 stop.make_room(size, |core| local.replenish(size, core))
             });
             let Some(result) = collected else { continue };
-            // The page faults of that room are left until the other threads run again.
-            self.on_slow_path(|_| ());
             // A collection while dead values are dropped takes that room back. And they may have
             // held shared roots, without which there would be room.
             match self.drop_dead_values() {
@@ -116,7 +114,7 @@ impl Mutator {
         })
     }
 
-    fn on_slow_path<R>(&self, work: impl FnOnce(&mut Core) -> R) -> R {
+    pub(super) fn on_slow_path<R>(&self, work: impl FnOnce(&mut Core) -> R) -> R {
         let stopwatch = Stopwatch::start();
         let mut core = self.heap().shared.core.lock();
         let (result, fresh_pages) = (work(&mut core), core.take_fresh_pages());

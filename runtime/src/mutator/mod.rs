@@ -72,10 +72,6 @@ struct Local {
     /// The allocations so far, if the heap is under stress.
     stressed: Cell<u64>,
     loading: Cell<bool>,
-    /// Whether there has been a collection since this mutator last looked up an identity hash.
-    hashes_are_stale: Cell<bool>,
-    /// The same for an owned value.
-    owners_are_stale: Cell<bool>,
     heap: Heap,
 }
 
@@ -91,8 +87,6 @@ impl Local {
             pruner: RefCell::default(),
             stressed: Cell::new(0),
             loading: Cell::new(false),
-            hashes_are_stale: Cell::new(false),
-            owners_are_stale: Cell::new(false),
             heap,
         }
     }
@@ -164,7 +158,7 @@ impl Mutator {
     pub fn checkpoint(&mut self) {
         let mut own = self.hand_over();
         own.checkpoint(&self.heap().shared);
-        self.take_back(own, false);
+        self.take_back(own);
     }
 
     /// Runs `work`, which loads a program and is no part of it: [`stress`](crate::HeapBuilder::stress)

@@ -45,9 +45,9 @@ impl Mutator {
 
     /// Drops the Rust values of the objects that collections have found dead. Their destructors may
     /// wait for other threads, so this one parks. If there were any, tells whether there was a
-    /// collection meanwhile.
+    /// collection meanwhile. The page faults of any room that a pause made are taken here too.
     pub(super) fn drop_dead_values(&mut self) -> Option<bool> {
-        let values = std::mem::take(&mut self.heap().shared.core.lock().dead_values);
+        let values = self.on_slow_path(|core| std::mem::take(&mut core.dead_values));
         if values.is_empty() {
             return None;
         }
@@ -75,7 +75,7 @@ impl Mutator {
             self.local().give_up_memory();
         }
         self.roots().copy_in(&handover.roots);
-        let restarted = self.take_back(handover, collected);
+        let restarted = self.take_back(handover);
         let resumed = resuming.started() + self.charge(resuming);
         let result = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
         entry.unwrap_or_else(|deadlock| panic!("{deadlock}"));
@@ -105,6 +105,7 @@ impl Mutator {
             Ok(stopped) => stopped,
             Err(Refusal::Deadlock(deadlock)) => panic!("{deadlock}"),
             Err(Refusal::AnotherStop) => {
+                self.note_delay(StallCause::Resume, wanted, wanted.elapsed());
                 self.wait_out_stop();
                 return None;
             }
@@ -112,7 +113,11 @@ impl Mutator {
         let stopped_at = Instant::now();
         self.local().give_up_memory();
         let prepared_at = Instant::now();
-        let mut own = self.hand_over();
+        let own = panic::catch_unwind(AssertUnwindSafe(|| self.hand_over()));
+        let mut own = own.unwrap_or_else(|payload| {
+            ledger.lock().end_stop(&[]);
+            panic::resume_unwind(payload)
+        });
         let result = panic::catch_unwind(AssertUnwindSafe(|| {
             let _in_pause = WorkClock::suspend_all();
             let arrival = Arrival {
@@ -130,7 +135,7 @@ impl Mutator {
             ledger.lock().end_stop(&[]);
         }
         let resuming = Stopwatch::start();
-        let restarted = self.take_back(own, true);
+        let restarted = self.take_back(own);
         drop(stopped);
         let (result, stop) = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
         let resumed = resuming.started() + self.charge(resuming);
@@ -154,13 +159,10 @@ impl Mutator {
     }
 
     /// Takes back all but the roots. Gives when the last stop's clock stopped.
-    pub(super) fn take_back(&self, handover: Handover, collected: bool) -> Instant {
-        let Local { heap, stacks, log, watch, hashes_are_stale, owners_are_stale, .. } =
-            self.local();
+    pub(super) fn take_back(&self, handover: Handover) -> Instant {
+        let Local { heap, stacks, log, watch, .. } = self.local();
         stacks.replace(handover.stacks);
         log.replace(handover.log);
-        hashes_are_stale.update(|stale| stale || collected);
-        owners_are_stale.update(|stale| stale || collected);
         let core = heap.shared.core.lock();
         watch.set(core.watch());
         core.restarted

@@ -1,6 +1,5 @@
 //! Timing what holds a mutator up outside pauses.
 
-use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use gclab_heap::Stopwatch;
@@ -32,21 +31,13 @@ impl Mutator {
         }
     }
 
-    /// Looks up an identity hash. The first lookup after a collection rebuilds the index.
-    pub(crate) fn look_up_hash<R>(&self, look_up: impl FnOnce() -> R) -> R {
-        self.timed_if_stale(&self.local().hashes_are_stale, look_up)
-    }
-
-    /// The same for an owned value.
-    pub(crate) fn look_up_owner<R>(&self, look_up: impl FnOnce() -> R) -> R {
-        self.timed_if_stale(&self.local().owners_are_stale, look_up)
-    }
-
-    fn timed_if_stale<R>(&self, is_stale: &Cell<bool>, look_up: impl FnOnce() -> R) -> R {
-        if is_stale.take() {
-            self.collector_work(StallCause::WeakIndex, look_up)
-        } else {
-            look_up()
+    /// Looks something up in the weak tables, which start the stopwatch if their index needs work.
+    pub(crate) fn look_up<R>(&self, look_up: impl FnOnce(&mut Option<Stopwatch>) -> R) -> R {
+        let mut indexing = None;
+        let result = look_up(&mut indexing);
+        if let Some(stopwatch) = indexing {
+            self.note_delay(StallCause::WeakIndex, stopwatch.started(), self.charge(stopwatch));
         }
+        result
     }
 }

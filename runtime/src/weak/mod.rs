@@ -52,7 +52,7 @@ impl Value<'_> {
         match self.slot().reference() {
             Some(object) => {
                 let tables = self.mutator().weak_tables();
-                self.mutator().look_up_hash(|| tables.identity_hash(object))
+                self.mutator().look_up(|indexing| tables.identity_hash(object, indexing))
             }
             None => u64::from(self.slot().0).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32),
         }

@@ -55,7 +55,7 @@ impl<T: Send + Sync + 'static> Gc<'_, Owned<T>> {
     /// lookup, so keep the handle for a loop.
     pub fn value(self) -> Arc<T> {
         let m = self.mutator();
-        let value = m.look_up_owner(|| m.weak_tables().owned(self.address()));
+        let value = m.look_up(|indexing| m.weak_tables().owned(self.address(), indexing));
         value.and_then(|value| value.downcast().ok()).expect("the collector has lost an owner")
     }
 }

@@ -58,25 +58,25 @@ impl StagedFile {
     fn rename(&self) -> io::Result<()> {
         let (mut names, directory) = (tempfile::Builder::new(), directory_of(&self.path));
         names.prefix(".gclab-");
+        // Without this, a power cut could keep the rename and lose both the old and the new data.
+        // It is slow, so it comes before the file has a name that a kill would leave behind.
+        let sync = |file: &File| if self.original.len() > 0 { file.sync_data() } else { Ok(()) };
+        sync(&self.contents)?;
         let link = |path: &Path| {
             gclab_os::copy_file_access(&self.original, &self.contents)?;
             gclab_os::link_unnamed_file(&self.contents, path)
         };
         // The temporary name is removed again if a later step fails.
-        let (copy, temporary) = match names.make_in(directory, link) {
-            Ok(linked) => (None, linked.into_temp_path()),
+        let temporary = match names.make_in(directory, link) {
+            Ok(linked) => linked.into_temp_path(),
             Err(_) => {
                 let (mut copy, temporary) = names.tempfile_in(directory)?.into_parts();
                 gclab_os::copy_file_access(&self.original, &copy)?;
                 self.copy_to(&mut copy)?;
-                (Some(copy), temporary)
+                sync(&copy)?;
+                temporary
             }
         };
-        // Without this, a power cut could keep the rename and lose both the old and the new data.
-        if self.original.len() > 0 {
-            copy.as_ref().unwrap_or(&self.contents).sync_data()?;
-        }
-        drop(copy);
         Ok(temporary.persist(&self.path)?)
     }
 

@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 /// No method waits for a collection to start or end while it holds a lock, since the thread that
 /// collects needs the locks to announce it. None prints while it holds `state`, so the files can be
-/// finished even if the terminal is blocked.
+/// finished even if the log is blocked. An output that is a blocked pipe does hold them up.
 pub(super) struct Monitor {
     plan: Plan,
     /// Whether an option has asked for standard output, which then holds nothing else.

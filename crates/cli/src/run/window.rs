@@ -63,17 +63,17 @@ impl Window {
 
     /// Measures this window and opens the next.
     pub(super) fn reset(&mut self, heap: &Heap, why: Reset) -> Measured {
-        let (snapshot, now) = (heap.snapshot_and_reset(), process_cpu_time());
-        let ended = self.complete(now, snapshot);
+        let (cpu_start, snapshot) = (process_cpu_time(), heap.snapshot_and_reset());
+        let ended = self.complete(process_cpu_time(), snapshot);
         *self = Window {
-            cpu_start: now,
+            cpu_start,
             cut_by: (why != Reset::Repeat).then_some(why),
             collections_before: ended.collections_so_far,
         };
         ended
     }
 
-    /// The process's clock is read after the heap's, so that it holds all the collector's time.
+    /// The process's clock is read before and after the heap's, so that it holds all the collector's time.
     fn complete(&self, now: Duration, snapshot: Snapshot) -> Measured {
         Measured {
             cpu: now - self.cpu_start,

@@ -85,7 +85,7 @@ fn the_events_add_up_to_the_json() {
 fn a_run_without_collections_has_a_header_and_a_clean_summary() {
     let run = gclab("run splay --size 1 --heap 1G --events -").exits(0).says("Paused       never");
     assert!(run.stdout.starts_with("time_ms,kind,cause,pause_ms,"));
-    assert_eq!(run.stdout.lines().count(), 1);
+    assert!(run.stdout.lines().skip(1).all(|row| row.contains(",Stall,")));
     assert!(!run.stderr.contains("NaN"));
 }
 

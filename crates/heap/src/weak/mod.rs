@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 pub use self::process::WeakPhases;
 use self::table::{Map, Table};
-use crate::{Address, Memory, Words};
+use crate::{Address, Memory, Stopwatch, Words};
 
 /// Where a weak reference has its target, and an ephemeron its key.
 pub(crate) const KEY: Words = Words(1);
@@ -93,15 +93,16 @@ impl WeakTables {
         self.0.lock().owners.table.entries.push((object, value));
     }
 
-    /// The value that `object` owns.
-    pub fn owned(&self, object: Address) -> Option<Opaque> {
-        self.0.lock().owners.get(object).cloned()
+    /// The value that `object` owns. `indexing` is started if the search has much to index first.
+    pub fn owned(&self, object: Address, indexing: &mut Option<Stopwatch>) -> Option<Opaque> {
+        self.0.lock().owners.get(object, indexing).cloned()
     }
 
-    /// A number that is `object`'s for life, and no other's.
-    pub fn identity_hash(&self, object: Address) -> u64 {
+    /// A number that is `object`'s for life, and no other's. `indexing` is as for
+    /// [`owned`](Self::owned).
+    pub fn identity_hash(&self, object: Address, indexing: &mut Option<Stopwatch>) -> u64 {
         let tables = &mut *self.0.lock();
-        if let Some(&hash) = tables.hashes.get(object) {
+        if let Some(&hash) = tables.hashes.get(object, indexing) {
             return hash;
         }
         tables.hashes_given += 1;

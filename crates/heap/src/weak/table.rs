@@ -4,7 +4,10 @@ use gclab_timing::ByteSize;
 use rustc_hash::FxHashMap;
 
 use super::Scope;
-use crate::Address;
+use crate::{Address, Stopwatch};
+
+/// Indexing fewer entries than this takes too little time to be noticed.
+const WORTH_TIMING: usize = 256;
 
 /// Objects, each with a `T`.
 #[derive(Debug)]
@@ -82,8 +85,11 @@ impl<T> Map<T> {
         self.table.size() + ByteSize((self.index.capacity() * size_of::<(Address, usize)>()) as u64)
     }
 
-    pub(super) fn get(&mut self, object: Address) -> Option<&T> {
+    pub(super) fn get(&mut self, object: Address, indexing: &mut Option<Stopwatch>) -> Option<&T> {
         let unindexed = self.table.entries.iter().enumerate().skip(self.index.len());
+        if unindexed.len() >= WORTH_TIMING || self.table.entries.len() > self.index.capacity() {
+            *indexing = Some(Stopwatch::start());
+        }
         self.index.extend(unindexed.map(|(position, (object, _))| (*object, position)));
         Some(&self.table.entries[*self.index.get(&object)?].1)
     }

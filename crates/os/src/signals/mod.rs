@@ -86,7 +86,7 @@ pub struct SignalListener {
 
 impl SignalListener {
     /// Has `handler` called on another thread for each signal. It must not block, since the same
-    /// thread has to act on a second Ctrl-C. A process can start only one listener.
+    /// thread has to act on a second Ctrl-C. Start only one listener: on Windows a second fails.
     pub fn start(handler: impl Fn(Signal) + Send + Sync + 'static) -> io::Result<SignalListener> {
         let (request_to_end, first_request) = (Arc::default(), OnceLock::new());
         system::listen(&request_to_end, move |signal| {
