@@ -21,7 +21,8 @@ test("DevTools' trace engine finds each track, and pauses that sum to the dumps"
   const [process] = model.parsedTrace()?.data.Renderer.processes.values() ?? [];
   const tracks = new Map([...process.threads.values()].map((thread) => [thread.name, thread]));
   const names = ["Collections", "GC Worker 0", "GC Worker 1", "Mutator workload", "Mutator workload-2"];
-  assert.deepEqual([...tracks.keys()].sort(), names);
+  const isOfStalls = (/** @type {string | null} */ name) => name?.startsWith("Stalls of workload");
+  assert.deepEqual([...tracks.keys()].filter((name) => !isOfStalls(name)).sort(), names);
 
   /** @param {string} track */
   const outermost = (track) => [...(tracks.get(track)?.tree?.roots ?? [])];
@@ -36,11 +37,12 @@ test("DevTools' trace engine finds each track, and pauses that sum to the dumps"
 });
 
 test("HdrHistogram's reader finds the pauses of the dumps, in intervals that do not overlap", () => {
-  const dumps = sumOfDumps(gclab(`${RUN} --hlog p.hlog`));
+  const dumps = sumOfDumps(gclab(`${RUN} --hlog p.hlog --events e.csv`));
   const script = fileURLToPath(new URL("read_hlog.py", import.meta.url));
-  /** @type {{intervals: number[][], count: number, total: number, max: number}} */
+  /** @type {{intervals: number[][], count: number, stalls: number, total: number, max: number}} */
   const log = JSON.parse(execFileSync("python3", [script, scratch("p.hlog")], { encoding: "utf8" }));
   assert.equal(log.count, dumps.pauses);
+  assert.equal(log.stalls, readFileSync(scratch("e.csv"), "utf8").split(",Stall,").length - 1);
   assertNear(log.total / 1e6, dumps.pausedMs, dumps.pausedMs / 1000 + dumps.slack);
   assertNear(log.max / 1e6, dumps.longestMs, dumps.longestMs / 1000 + dumps.slack);
   assert.ok(log.intervals.length >= dumps.dumps - 1);

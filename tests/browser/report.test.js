@@ -20,7 +20,7 @@ const picked = async (page) => Number((await page.innerText("#caption")).match(/
  * @param {Page} page
  */
 async function allPauses(page) {
-  const cells = await page.locator("#percentiles .total td").allInnerTexts();
+  const cells = await page.locator("#percentiles tr", { hasText: "All pauses" }).locator("td").allInnerTexts();
   return cells.map((cell) => Number(cell.replaceAll(",", "")));
 }
 
