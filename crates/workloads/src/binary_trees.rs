@@ -2,7 +2,7 @@
 
 use gclab::{ByteSize, Gc, Mutator, Nil, OutOfMemory};
 
-use crate::{Checksum, Random, Workload};
+use crate::{Body, Checksum, Random, Workload};
 
 pub(crate) const WORKLOAD: Workload = Workload {
     name: "binary-trees",
@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 20,
     small_size: 10,
     benchmark_heap: ByteSize::mib(192),
-    program: run,
+    program: Body::Plain(run),
 };
 
 gclab::record! {

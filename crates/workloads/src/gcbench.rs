@@ -2,7 +2,7 @@
 
 use gclab::{Array, ByteSize, Gc, Mutator, Nil, OutOfMemory, Root};
 
-use crate::{Checksum, Random, Workload};
+use crate::{Body, Checksum, Random, Workload};
 
 pub(crate) const WORKLOAD: Workload = Workload {
     name: "gcbench",
@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 20,
     small_size: 8,
     benchmark_heap: ByteSize::mib(576),
-    program: run,
+    program: Body::Plain(run),
 };
 
 gclab::record! {

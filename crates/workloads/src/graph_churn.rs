@@ -2,7 +2,7 @@
 
 use gclab::{Array, ByteSize, Mutator, Nil, OutOfMemory};
 
-use crate::{Checksum, Random, Workload};
+use crate::{Body, Checksum, Random, Workload};
 
 pub(crate) const WORKLOAD: Workload = Workload {
     name: "graph-churn",
@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 1_000_000,
     small_size: 5000,
     benchmark_heap: ByteSize::mib(216),
-    program: run,
+    program: Body::Plain(run),
 };
 
 gclab::record! {

@@ -2,7 +2,7 @@
 
 use gclab::{Array, ByteSize, Gc, Mutator, Nil, OutOfMemory, Root};
 
-use crate::{Checksum, Random, Workload};
+use crate::{Body, Checksum, Random, Workload};
 
 pub(crate) const WORKLOAD: Workload = Workload {
     name: "growing-vectors",
@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 300_000,
     small_size: 500,
     benchmark_heap: ByteSize::mib(192),
-    program: run,
+    program: Body::Plain(run),
 };
 
 const MOST_DOUBLINGS: u32 = 17;

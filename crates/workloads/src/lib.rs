@@ -1,8 +1,9 @@
 //! The bundled workloads: allocation-heavy programs on gclab's public API.
 //!
-//! Each is a port of a Java program of the benchmark, with the same objects in the same order, the
-//! same stores and random draws, and so the same checksum. Each is written as a user would write it:
-//! none is inlined by hand, and none knows which collector it runs on.
+//! Each of [`ALL`] is a port of a Java program of the benchmark, with the same objects in the same
+//! order, the same stores and random draws, and so the same checksum. [`SYNTHETIC`] is no port: its
+//! [parameters](Param) set how it behaves. Each is written as a user would write it: none is inlined
+//! by hand, and none knows which collector it runs on.
 //!
 //! ```
 //! use gclab::Heap;
@@ -23,15 +24,20 @@ mod growing_vectors;
 mod long_list;
 mod lru_cache;
 mod message_window;
+mod params;
 mod requests;
 mod splay;
+mod synthetic;
 mod versioned_map;
 
 use std::ops::RangeInclusive;
 
 use gclab::{Any, ByteSize, Mutator, OutOfMemory};
 
-/// Every bundled workload.
+pub use crate::params::{Param, ParamError, Params};
+
+/// The workloads of the benchmark, each of which has a Java and a C version. That is every one in
+/// this crate but [`SYNTHETIC`].
 pub const ALL: &[Workload] = &[
     binary_trees::WORKLOAD,
     gcbench::WORKLOAD,
@@ -45,15 +51,36 @@ pub const ALL: &[Workload] = &[
     growing_vectors::WORKLOAD,
 ];
 
-/// The workloads that serve one request after another, so that each has a latency.
+/// The workload whose live data, object sizes, lifetimes, stores, shape, roots, weak objects and
+/// phases are all parameters. `docs/synthetic.md` describes them.
+///
+/// ```
+/// use gclab::Heap;
+/// use gclab_workloads::SYNTHETIC;
+///
+/// let mut params = SYNTHETIC.default_params();
+/// params.set("live", "1M")?;
+/// params.set("shape", "tree")?;
+/// let heap = Heap::builder().build()?;
+/// SYNTHETIC.run_with(&mut heap.attach()?, 8, 1, &params)?;
+/// assert_eq!(heap.snapshot().allocated.compact(), "9M");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub const SYNTHETIC: &Workload = &synthetic::WORKLOAD;
+
+/// The workloads that work in short steps, so that each has a latency.
 pub const STEPWISE: &[Stepwise] = &[
     Stepwise {
         name: requests::WORKLOAD.name,
-        program: |m, size, random, step| requests::run(m, size, random, step),
+        program: |m, size, random, _, step| requests::run(m, size, random, step),
     },
     Stepwise {
         name: message_window::WORKLOAD.name,
-        program: |m, size, random, step| message_window::run(m, size, random, step),
+        program: |m, size, random, _, step| message_window::run(m, size, random, step),
+    },
+    Stepwise {
+        name: SYNTHETIC.name,
+        program: |m, size, random, params, step| synthetic::run(m, size, random, params, step),
     },
 ];
 
@@ -66,7 +93,7 @@ pub struct Stepwise {
 }
 
 type SteppedProgram =
-    fn(&mut Mutator, u32, Random, &mut dyn FnMut()) -> Result<Checksum, OutOfMemory>;
+    fn(&mut Mutator, u32, Random, &Params, &mut dyn FnMut()) -> Result<Checksum, OutOfMemory>;
 
 impl Stepwise {
     /// As [`Workload::run`], with a call of `next_step` before each step.
@@ -77,13 +104,26 @@ impl Stepwise {
         seed: u64,
         next_step: &mut dyn FnMut(),
     ) -> Result<u64, OutOfMemory> {
-        Ok((self.program)(m, size, Random(seed), next_step)?.0)
+        let params = find(self.name).expect("it is bundled").default_params();
+        self.run_with(m, size, seed, &params, next_step)
+    }
+
+    /// As [`Workload::run_with`], with a call of `next_step` before each step.
+    pub fn run_with(
+        &self,
+        m: &mut Mutator,
+        size: u32,
+        seed: u64,
+        params: &Params,
+        next_step: &mut dyn FnMut(),
+    ) -> Result<u64, OutOfMemory> {
+        Ok((self.program)(m, size, Random(seed), params, next_step)?.0)
     }
 }
 
 /// The bundled workload with this name.
 pub fn find(name: &str) -> Option<&'static Workload> {
-    ALL.iter().find(|workload| workload.name == name)
+    ALL.iter().chain([SYNTHETIC]).find(|workload| workload.name == name)
 }
 
 /// A program that allocates, and sums up what it read back as a checksum.
@@ -120,12 +160,25 @@ pub struct Workload {
     /// The heap that the default size is benchmarked in: about three times its peak live data on
     /// HotSpot, with compressed references and compact headers.
     pub benchmark_heap: ByteSize,
-    /// The program itself, which is given a size and random numbers.
-    pub program: Program,
+    /// The program itself.
+    pub program: Body,
 }
 
 /// What a [`Workload`] runs.
+#[derive(Clone, Copy, Debug)]
+pub enum Body {
+    /// A program without parameters.
+    Plain(Program),
+    /// A program, after the parameters that it reads.
+    WithParams(&'static [Param], ProgramWithParams),
+}
+
+/// A program that is given a size and random numbers.
 pub type Program = fn(&mut Mutator, u32, Random) -> Result<Checksum, OutOfMemory>;
+
+/// A [`Program`] that is also given the values of its parameters.
+pub type ProgramWithParams =
+    fn(&mut Mutator, u32, Random, &Params) -> Result<Checksum, OutOfMemory>;
 
 impl Workload {
     /// A workload that takes any size, and is benchmarked in 192 MiB.
@@ -134,6 +187,48 @@ impl Workload {
         summary: &'static str,
         default_size: u32,
         program: Program,
+    ) -> Workload {
+        Workload::of(name, summary, default_size, Body::Plain(program))
+    }
+
+    /// The same for a program with parameters, which users set with `--param`.
+    ///
+    /// ```
+    /// use gclab::{Bytes, Heap};
+    /// use gclab_workloads::{Checksum, Param, Workload};
+    ///
+    /// const PARAMS: &[Param] = &[Param::count("length", "100", 0..=1000, "the bytes of a string")];
+    /// const STRINGS: Workload =
+    ///     Workload::with_params("strings", "short-lived bytes", 1000, PARAMS, |m, size, _, params| {
+    ///         let (length, mut sum) = (params.count("length") as usize, Checksum::default());
+    ///         for _ in 0..size {
+    ///             sum.fold(Bytes::new(m, length, 0)?.len() as u64);
+    ///         }
+    ///         Ok(sum)
+    ///     });
+    ///
+    /// let m = &mut Heap::builder().build()?.attach()?;
+    /// assert_eq!(STRINGS.run(m, 1, 1)?, 100);
+    /// let mut params = STRINGS.default_params();
+    /// params.set("length", "7")?;
+    /// assert_eq!(STRINGS.run_with(m, 1, 1, &params)?, 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub const fn with_params(
+        name: &'static str,
+        summary: &'static str,
+        default_size: u32,
+        params: &'static [Param],
+        program: ProgramWithParams,
+    ) -> Workload {
+        Workload::of(name, summary, default_size, Body::WithParams(params, program))
+    }
+
+    const fn of(
+        name: &'static str,
+        summary: &'static str,
+        default_size: u32,
+        program: Body,
     ) -> Workload {
         Workload {
             name,
@@ -147,13 +242,44 @@ impl Workload {
         }
     }
 
-    /// Runs the workload and gives its checksum.
+    /// The parameters that it declares.
+    pub fn params(&self) -> &'static [Param] {
+        match self.program {
+            Body::Plain(_) => &[],
+            Body::WithParams(params, _) => params,
+        }
+    }
+
+    /// Its parameters, each with its default value.
+    ///
+    /// # Panics
+    /// If a parameter does not accept its own default.
+    pub fn default_params(&self) -> Params {
+        Params::new(self.params())
+    }
+
+    /// Runs the workload with its default parameters, and gives its checksum.
     ///
     /// # Panics
     /// If `size` is not one of its [`sizes`](Workload::sizes).
     pub fn run(&self, m: &mut Mutator, size: u32, seed: u64) -> Result<u64, OutOfMemory> {
+        self.run_with(m, size, seed, &self.default_params())
+    }
+
+    /// The same with `params`, which began as its [`default_params`](Workload::default_params).
+    pub fn run_with(
+        &self,
+        m: &mut Mutator,
+        size: u32,
+        seed: u64,
+        params: &Params,
+    ) -> Result<u64, OutOfMemory> {
         assert!(self.sizes.contains(&size), "{} takes a size in {:?}", self.name, self.sizes);
-        Ok((self.program)(m, size, Random(seed))?.0)
+        let checksum = match self.program {
+            Body::Plain(program) => program(m, size, Random(seed)),
+            Body::WithParams(_, program) => program(m, size, Random(seed), params),
+        };
+        Ok(checksum?.0)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use gclab::{ByteSize, Mutator, Nil, OutOfMemory, Root};
 
-use crate::{Checksum, Random, Workload};
+use crate::{Body, Checksum, Random, Workload};
 
 pub(crate) const WORKLOAD: Workload = Workload {
     name: "long-list",
@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 4_000_000,
     small_size: 10_000,
     benchmark_heap: ByteSize::mib(192),
-    program: run,
+    program: Body::Plain(run),
 };
 
 gclab::record! {

@@ -2,7 +2,7 @@
 
 use gclab::{Array, ByteSize, Bytes, Gc, Mutator, Nil, OutOfMemory};
 
-use crate::{Checksum, Random, Workload};
+use crate::{Body, Checksum, Random, Workload};
 
 pub(crate) const WORKLOAD: Workload = Workload {
     name: "lru-cache",
@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 250_000,
     small_size: 2000,
     benchmark_heap: ByteSize::mib(240),
-    program: run,
+    program: Body::Plain(run),
 };
 
 gclab::record! {

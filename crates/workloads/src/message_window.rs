@@ -2,7 +2,7 @@
 
 use gclab::{Array, ByteSize, Bytes, Mutator, Nil, OutOfMemory};
 
-use crate::{Checksum, Random, Workload};
+use crate::{Body, Checksum, Random, Workload};
 
 pub(crate) const WORKLOAD: Workload = Workload {
     name: "message-window",
@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 200_000,
     small_size: 500,
     benchmark_heap: ByteSize::mib(600),
-    program: |m, size, random| run(m, size, random, || ()),
+    program: Body::Plain(|m, size, random| run(m, size, random, || ())),
 };
 
 pub(crate) fn run(

@@ -2,7 +2,7 @@
 
 use gclab::{Array, ByteSize, Bytes, Gc, Mutator, Nil, OutOfMemory, Root};
 
-use crate::{Checksum, Pair, PairFields, Random, Workload};
+use crate::{Body, Checksum, Pair, PairFields, Random, Workload};
 
 pub(crate) const WORKLOAD: Workload = Workload {
     name: "requests",
@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 500_000,
     small_size: 2000,
     benchmark_heap: ByteSize::mib(192),
-    program: |m, size, random| run(m, size, random, || ()),
+    program: Body::Plain(|m, size, random| run(m, size, random, || ())),
 };
 
 gclab::record! {

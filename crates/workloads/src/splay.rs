@@ -2,7 +2,7 @@
 
 use gclab::{Array, ByteSize, Bytes, Gc, Mutator, Nil, OutOfMemory, Root};
 
-use crate::{Checksum, Pair, PairFields, Random, Workload};
+use crate::{Body, Checksum, Pair, PairFields, Random, Workload};
 
 pub(crate) const WORKLOAD: Workload = Workload {
     name: "splay",
@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 16_000,
     small_size: 200,
     benchmark_heap: ByteSize::mib(192),
-    program: run,
+    program: Body::Plain(run),
 };
 
 const PAYLOAD_DEPTH: u32 = 5;

@@ -2,7 +2,7 @@
 
 use gclab::{Array, ByteSize, Gc, Mutator, Nil, OutOfMemory, Root};
 
-use crate::{Checksum, Random, Workload};
+use crate::{Body, Checksum, Random, Workload};
 
 pub(crate) const WORKLOAD: Workload = Workload {
     name: "versioned-map",
@@ -12,7 +12,7 @@ pub(crate) const WORKLOAD: Workload = Workload {
     default_size: 400_000,
     small_size: 1000,
     benchmark_heap: ByteSize::mib(128),
-    program: run,
+    program: Body::Plain(run),
 };
 
 const VERSIONS: u32 = 8;
