@@ -50,6 +50,10 @@ pub(crate) struct RunArgs {
     #[arg(long, value_name = "N", help_heading = "Workload")]
     pub(crate) size: Option<String>,
 
+    /// Set one of the workload's parameters, from `gclab list`
+    #[arg(long, value_name = "KEY=VALUE", value_parser = param, help_heading = "Workload")]
+    pub(crate) param: Vec<(String, String)>,
+
     /// The seed of the workload's random numbers
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Workload")]
     #[arg(value_parser = seed)]
@@ -161,6 +165,10 @@ pub(crate) fn workers(text: &str) -> Result<usize, String> {
 pub(crate) fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("it must be written like nursery=4M")?;
     Ok((key.trim().to_owned(), value.trim().to_owned()))
+}
+
+pub(crate) fn param(text: &str) -> Result<(String, String), &'static str> {
+    setting(text).map_err(|_| "it must be written like live=64M")
 }
 
 pub(crate) fn heap_size(text: &str) -> Result<ByteSize, String> {

@@ -1,7 +1,7 @@
 //! What the user can choose by name.
 
 use gclab::{CollectorSpec, collectors};
-use gclab_workloads::Workload;
+use gclab_workloads::{Params, SYNTHETIC, Workload};
 
 use crate::failure::Failure;
 
@@ -18,10 +18,11 @@ pub struct Catalog {
 impl Catalog {
     /// Everything that comes with gclab.
     pub fn bundled() -> Catalog {
+        let native = gclab_workloads::ALL.iter().chain([SYNTHETIC]);
         Catalog {
             collectors: collectors::ALL.to_vec(),
             default_collector: collectors::DEFAULT,
-            workloads: gclab_workloads::ALL.iter().chain(gclab_scheme::workloads::ALL).collect(),
+            workloads: native.chain(gclab_scheme::workloads::ALL).collect(),
         }
     }
 
@@ -62,6 +63,26 @@ pub(crate) fn check_option(collector: &CollectorSpec, name: &str) -> Result<(), 
         return Err(Failure::Usage { problem: format!("{} has no options", collector.name), tip });
     }
     find(&format!("option of {}", collector.name), name, &options, |option| option.name).map(drop)
+}
+
+/// The parameters of `workload` after `settings`, of which a later one overrides an earlier.
+pub(crate) fn params<'a>(
+    workload: &Workload,
+    settings: impl IntoIterator<Item = &'a (String, String)>,
+) -> Result<Params, Failure> {
+    let (name, mut params) = (workload.name, workload.default_params());
+    for (key, value) in settings {
+        if workload.params().is_empty() {
+            let tip = "`gclab list` shows each workload's parameters".to_owned();
+            return Err(Failure::Usage { problem: format!("{name} has no parameters"), tip });
+        }
+        let param = find(&format!("parameter of {name}"), key, workload.params(), |it| it.name)?;
+        params.set(key, value).map_err(|error| Failure::Usage {
+            problem: error.to_string(),
+            tip: format!("the default is {key}={}: {}", param.default, param.summary),
+        })?;
+    }
+    Ok(params)
 }
 
 pub(crate) fn find<'a, T>(

@@ -1,10 +1,11 @@
 //! `gclab list`.
 
 use gclab::{CollectorOption, Feature};
+use gclab_workloads::Param;
 
 use crate::Catalog;
 
-/// A line on each workload and each collector.
+/// A line on each workload and each collector, and on each of their parameters and options.
 pub(crate) fn text(catalog: &Catalog) -> String {
     let workload_names = catalog.workloads.iter().map(|workload| workload.name);
     let collector_names = catalog.collectors.iter().map(|collector| collector.name);
@@ -17,6 +18,9 @@ pub(crate) fn text(catalog: &Catalog) -> String {
             "  {:name_width$}  {:summary_width$}  {} ({})\n",
             workload.name, workload.summary, workload.default_size, workload.size_means
         );
+        for Param { name, default, summary, .. } in workload.params() {
+            text += &format!("  {:name_width$}    --param {name}={default}: {summary}\n", "");
+        }
     }
     text += "\nCollectors\n";
     for collector in &catalog.collectors {

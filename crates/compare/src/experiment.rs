@@ -1,5 +1,6 @@
 //! What to compare, and how thoroughly.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -67,6 +68,12 @@ pub struct Target {
     pub seed: Option<u64>,
     /// Its `--threads`.
     pub threads: Option<usize>,
+    /// Its `--param`s.
+    pub params: BTreeMap<String, String>,
+    /// The defaults of its parameters, which the records give where none was set.
+    pub default_params: BTreeMap<String, String>,
+    /// The one of its `params` in which it differs from its neighbours, if it came from a sweep.
+    pub swept: Option<String>,
     /// Where the search for its minimum heap starts. It should be ample.
     pub first_heap: ByteSize,
     /// Whether every run must get the same checksum. If not, checksums are left out.
@@ -76,23 +83,65 @@ pub struct Target {
 impl Target {
     /// A program of which nothing is known but its name, and that is taken to be deterministic.
     pub fn new(name: &str) -> Target {
-        let (name, first_heap) = (name.to_owned(), ByteSize::mib(64));
-        Target { name, size: None, seed: None, threads: None, first_heap, is_deterministic: true }
+        Target {
+            name: name.to_owned(),
+            size: None,
+            seed: None,
+            threads: None,
+            params: BTreeMap::new(),
+            default_params: BTreeMap::new(),
+            swept: None,
+            first_heap: ByteSize::mib(64),
+            is_deterministic: true,
+        }
+    }
+
+    /// A copy for each of the `values` of the parameter `key`. If they stay together in an
+    /// experiment, its tables and curves go across them.
+    ///
+    /// ```
+    /// use gclab_compare::Target;
+    ///
+    /// let targets = Target::new("synthetic").sweep("live", &["1M".into(), "8M".into()]);
+    /// assert_eq!(targets[1].to_string(), "synthetic (live=8M)");
+    /// ```
+    pub fn sweep(&self, key: &str, values: &[String]) -> Vec<Target> {
+        let step = |value: &String| {
+            let mut params = self.params.clone();
+            params.insert(key.to_owned(), value.clone());
+            Target { params, swept: Some(key.to_owned()), ..self.clone() }
+        };
+        values.iter().map(step).collect()
+    }
+
+    /// Its name, and its place in any sweep: `splay`, or `synthetic with live=8M`.
+    pub fn short_name(&self) -> String {
+        match self.swept_param() {
+            Some((key, value)) => format!("{} with {key}={value}", self.name),
+            None => self.name.clone(),
+        }
+    }
+
+    /// The key and the value of the parameter that was swept.
+    pub(crate) fn swept_param(&self) -> Option<(&str, &str)> {
+        let key = self.swept.as_deref()?;
+        Some((key, self.params.get(key)?))
     }
 
     /// The options of `gclab run` that it sets, by name.
-    pub(crate) fn parameters(&self) -> impl Iterator<Item = (&'static str, u64)> {
+    pub(crate) fn options(&self) -> impl Iterator<Item = (&'static str, u64)> {
         let (size, threads) = (self.size.map(u64::from), self.threads.map(|count| count as u64));
         let all = [("size", size), ("seed", self.seed), ("threads", threads)];
         all.into_iter().filter_map(|(name, value)| Some((name, value?)))
     }
 }
 
-/// As in `splay (size 4000, seed 1)`.
+/// As in `splay (size 4000, seed 1)` or `synthetic (size 250, seed 1, live=8M)`.
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let set: Vec<_> =
-            self.parameters().map(|(name, value)| format!("{name} {value}")).collect();
+        let options = self.options().map(|(name, value)| format!("{name} {value}"));
+        let params = self.params.iter().map(|(key, value)| format!("{key}={value}"));
+        let set: Vec<_> = options.chain(params).collect();
         f.write_str(&self.name)?;
         if set.is_empty() { Ok(()) } else { write!(f, " ({})", set.join(", ")) }
     }

@@ -9,6 +9,9 @@
 //! 3. Each round runs every cell once, in a new order, so that a drift in the machine's speed falls
 //!    on all alike. A cell that does not finish gets a [`Mark`], and the rest go on.
 //!
+//! Each value of a [swept parameter](Target::sweep) makes another program, so it is a target of its
+//! own. The outputs then also set those targets side by side.
+//!
 //! A [`Runner`] does the runs; [`Processes`] starts `gclab run` afresh for each. The [`Comparison`]
 //! that results can be written in any [`Format`].
 //!

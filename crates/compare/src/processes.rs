@@ -63,7 +63,8 @@ fn command(program: &Path, Run { target, variant, heap, .. }: &Run) -> Command {
     let mut command = Command::new(program);
     command.args(["run", &target.name, "--collector", &variant.collector]);
     command.arg(format!("--heap={}", heap.bytes()));
-    command.args(target.parameters().map(|(name, value)| format!("--{name}={value}")));
+    command.args(target.options().map(|(name, value)| format!("--{name}={value}")));
+    command.args(target.params.iter().map(|(key, value)| format!("--param={key}={value}")));
     command.args(variant.settings.get(Variant::WORKERS).map(|count| format!("--workers={count}")));
     command.args(variant.options().map(|(key, value)| format!("--set={key}={value}")));
     // The log would be timed with the run.

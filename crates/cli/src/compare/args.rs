@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use gclab_compare::{Experiment, HeapSize, Variant};
 
-use crate::args::{number_in, seed, setting, threads, workers};
+use crate::args::{number_in, param, seed, setting, threads, workers};
 
 const AFTER_HELP: &str = "\
 Examples:
   gclab compare splay --report splay.html
   gclab compare splay --collector immix,small=parallel-young:nursery=1M --heap 2x,4x
   gclab compare gcbench --collector immix --heap 3x --sweep workers=1,2,4 --svg workers.svg
+  gclab compare synthetic --heap 3x --param live=8M --sweep survival=0.01,0.1,0.5
 
 The tables go to standard output. After Ctrl-C they and the files hold the runs that had finished.";
 
@@ -24,6 +25,10 @@ pub(crate) struct CompareArgs {
     /// The workloads' size [default: an eighth of the live data that `gclab run` has]
     #[arg(long, value_name = "N", help_heading = "Workloads")]
     pub(super) size: Option<String>,
+
+    /// Set a parameter of each workload that has it
+    #[arg(long, value_name = "KEY=VALUE", value_parser = param, help_heading = "Workloads")]
+    pub(super) param: Vec<(String, String)>,
 
     /// The seed of the workloads' random numbers
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Workloads")]
@@ -51,7 +56,7 @@ pub(crate) struct CompareArgs {
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting, help_heading = "Collectors")]
     pub(super) set: Vec<(String, String)>,
 
-    /// Try several values of an option or the worker count, as in nursery=1M,4M or workers=1,2
+    /// Try several values of an option, a parameter or the worker count, as in nursery=1M,4M
     #[arg(long, value_name = "KEY=LIST", value_parser = setting, help_heading = "Collectors")]
     pub(super) sweep: Option<(String, String)>,
 

@@ -1,6 +1,7 @@
 //! `gclab compare`. Each run is this same program's `run` command, so it has the same catalog.
 
 mod args;
+mod params;
 mod plan;
 
 use std::path::Path;
@@ -67,7 +68,7 @@ fn show(bar: &ProgressBar, Progress { run, stage, done, total }: Progress) {
     bar.set_length(total as u64);
     bar.set_position(done as u64);
     bar.set_prefix(if stage == Stage::Searching { "Minimum heaps" } else { "Timing" });
-    bar.set_message(format!("{} on {} in {heap}", target.name, variant.label));
+    bar.set_message(format!("{} on {} in {heap}", target.short_name(), variant.label));
 }
 
 fn save(comparison: &Comparison, files: [Option<Output>; 4]) -> Result<(), Failure> {
@@ -98,7 +99,7 @@ fn print_table(comparison: &Comparison, stdout_is_taken: bool) -> Result<(), Fai
 
 /// A cell that meets a limit is a result. One that is broken, or a table of nothing, is a failure.
 fn judge(study: &Study) -> Result<(), Failure> {
-    let name = &study.target.name;
+    let name = study.target.short_name();
     let (problem, tip) = if study.marks().any(|(_, mark)| mark.is_fault()) {
         (
             format!("some runs of {name} failed or got a wrong checksum"),

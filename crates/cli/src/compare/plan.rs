@@ -8,6 +8,7 @@ use gclab_compare::{Baseline, Experiment, Target, Variant};
 use gclab_workloads::Workload;
 
 use super::args::CompareArgs;
+use super::params::{self, Sweep};
 use crate::Catalog;
 use crate::args::{heap_size, workers};
 use crate::catalog::check_option;
@@ -18,7 +19,14 @@ use crate::run::parse_size;
 const DEPTHS_END: u32 = 32;
 
 pub(super) fn experiment(catalog: &Catalog, args: &CompareArgs) -> Result<Experiment, Failure> {
-    let usual = Experiment::new(targets(catalog, args)?, variants(catalog, args)?);
+    let targets = targets(catalog, args)?;
+    let sweep = args.sweep.as_ref().map(|(key, list)| Sweep::new(key, list));
+    let (of_param, of_option) = match &sweep {
+        Some(sweep) if params::is_declared(catalog, &targets, &sweep.key) => (Some(sweep), None),
+        sweep => (None, sweep.as_ref()),
+    };
+    let variants = variants(catalog, args, &targets, of_option)?;
+    let usual = Experiment::new(params::apply(catalog, targets, &args.param, of_param)?, variants);
     Ok(Experiment {
         heaps: if args.heap.is_empty() { &usual.heaps } else { &args.heap }.clone(),
         baseline: baseline(args.baseline.as_deref(), &usual.variants)?,
@@ -78,7 +86,12 @@ fn sized(workload: &Workload, args: &CompareArgs) -> Result<Target, Failure> {
     })
 }
 
-fn variants(catalog: &Catalog, args: &CompareArgs) -> Result<Vec<Variant>, Failure> {
+fn variants(
+    catalog: &Catalog,
+    args: &CompareArgs,
+    targets: &[Target],
+    sweep: Option<&Sweep>,
+) -> Result<Vec<Variant>, Failure> {
     let mut variants = args.collector.clone();
     if variants.is_empty() {
         variants.extend(catalog.collectors.iter().map(|spec| Variant::new(spec.name)));
@@ -87,11 +100,11 @@ fn variants(catalog: &Catalog, args: &CompareArgs) -> Result<Vec<Variant>, Failu
         variant.reclaims = catalog.collector(&variant.collector)?.supports(Feature::Reclaiming);
     }
 
-    if let Some((key, list)) = &args.sweep {
-        let values: Vec<_> = list.split(',').map(|value| value.trim().to_owned()).collect();
-        check_taken(catalog, &variants, key)?;
+    if let Some(Sweep { key, values }) = sweep {
+        check_taken(catalog, &variants, key)
+            .map_err(|failure| params::unknown_sweep(catalog, targets, key).unwrap_or(failure))?;
         let steps = |variant: Variant| match takes(catalog, &variant, key) {
-            true => variant.sweep(key, &values),
+            true => variant.sweep(key, values),
             false => vec![variant],
         };
         variants = variants.into_iter().flat_map(steps).collect();

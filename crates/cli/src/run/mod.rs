@@ -100,7 +100,7 @@ fn repeat_workload(plan: &Plan, heap: &Heap, monitor: &Monitor) -> Result<(), Fa
             Target::Workload(workload) => threads::on_each(plan.threads, heap, |m| {
                 let size = plan.size.unwrap_or(workload.default_size);
                 workload
-                    .run(m, size, plan.seed)
+                    .run_with(m, size, plan.seed, &plan.params)
                     .map_err(|_| plan.out_of_memory(heap, String::new()))
             })?,
         };

@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use gclab::{ByteSize, CollectorSpec, Feature, Heap, HeapBuilder, Unsupported};
-use gclab_workloads::Workload;
+use gclab_workloads::{Params, Workload};
 
 use super::script::Script;
 use crate::Catalog;
 use crate::args::{RunArgs, number_in};
-use crate::catalog::check_option;
+use crate::catalog::{self, check_option};
 use crate::failure::Failure;
 use crate::units::counted;
 
@@ -20,23 +20,30 @@ pub(super) enum Target {
 }
 
 impl Target {
-    /// Also gives the size, which a workload always has.
-    fn new(catalog: &Catalog, args: &RunArgs) -> Result<(Target, Option<u32>), Failure> {
+    /// Also gives the size, which a workload always has, and the parameters.
+    fn new(catalog: &Catalog, args: &RunArgs) -> Result<(Target, Option<u32>, Params), Failure> {
         let size = args.size.as_deref();
         if catalog.is_program(&args.workload) {
+            if !args.param.is_empty() {
+                return Err(Failure::Usage {
+                    problem: "--param applies only to workloads".to_owned(),
+                    tip: "a Scheme program takes its arguments after --".to_owned(),
+                });
+            }
             let tip = || "a program gets it from (run-size default) in (gclab)".to_owned();
             let size = size.map(|text| size_in(text, &(0..=u32::MAX), tip())).transpose()?;
-            return Ok((Target::Script(Arc::new(Script::load(args)?)), size));
+            return Ok((Target::Script(Arc::new(Script::load(args)?)), size, Params::default()));
         }
         let workload = catalog.workload(&args.workload)?;
         if !args.arguments.is_empty() {
             return Err(Failure::Usage {
                 problem: format!("{} takes no arguments after --", workload.name),
-                tip: "those are for a Scheme program; a workload takes --size and --seed".into(),
+                tip: "those are for a Scheme program; a workload takes --size, --seed and --param"
+                    .into(),
             });
         }
         let size = size.map_or(Ok(workload.default_size), |it| parse_size(workload, it))?;
-        Ok((Target::Workload(workload), Some(size)))
+        Ok((Target::Workload(workload), Some(size), catalog::params(workload, &args.param)?))
     }
 
     pub(super) fn name(&self) -> &str {
@@ -51,6 +58,7 @@ impl Target {
 pub(super) struct Plan {
     pub(super) target: Target,
     pub(super) size: Option<u32>,
+    pub(super) params: Params,
     /// Whether a run ends with the dump and the summary.
     pub(super) shows_figures: bool,
     pub(super) seed: u64,
@@ -68,7 +76,7 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn new(catalog: &Catalog, args: &RunArgs) -> Result<Plan, Failure> {
-        let (target, size) = Target::new(catalog, args)?;
+        let (target, size, params) = Target::new(catalog, args)?;
         let collector = args.collector.as_deref().map(|name| catalog.collector(name));
         let collector = collector.unwrap_or(Ok(catalog.default_collector))?;
         args.set.iter().try_for_each(|(name, _)| check_option(&collector, name))?;
@@ -85,6 +93,7 @@ impl Plan {
                 shows_figures: args.stats || matches!(target, Target::Workload(_)),
                 target,
                 size,
+                params,
                 seed: args.seed,
                 repeats: args.repeat,
                 fixed_heap: args.heap.or((!collector.supports(Feature::Resizing))
@@ -123,7 +132,9 @@ impl Plan {
     /// What runs, and on what.
     pub(super) fn title(&self, heap: &Heap) -> String {
         let Plan { target, size, seed, .. } = self;
-        let parameters = size.map(|size| format!(" (size {size}, seed {seed})"));
+        let given = self.params.given().map(|(key, value)| format!(", {key}={value}"));
+        let given: String = given.collect();
+        let parameters = size.map(|size| format!(" (size {size}, seed {seed}{given})"));
         let mut title = format!(
             "{}{} on {} with {}",
             target.name(),
@@ -163,7 +174,11 @@ impl Plan {
         {
             larger = larger.max(ByteSize(workload.benchmark_heap.bytes() * self.threads as u64));
         }
-        let less = if self.size.is_some() { "a smaller --size" } else { "keeping less data alive" };
+        let less = match self.size {
+            Some(_) if self.params.all().next().is_some() => "a --param that keeps less data alive",
+            Some(_) => "a smaller --size",
+            None => "keeping less data alive",
+        };
         let options = format!("--heap {} or {less}", larger.min(largest).compact());
         let tip = if limit == largest {
             format!("a heap cannot be larger than {limit}; try {less}")

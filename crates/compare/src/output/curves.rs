@@ -7,25 +7,60 @@ use gclab_timing::ByteSize;
 
 use super::plot::{self, Axis, Panel, Point, Series};
 use super::sheet::heap_name;
+use super::sweep::Sweep;
 use crate::statistics::Estimate;
-use crate::{Cell, Comparison, Experiment, Study, Summary, Swept, WINDOWS_MS};
+use crate::{Cell, Comparison, Experiment, HeapSize, Study, Summary, Swept, WINDOWS_MS};
 
 /// What is up the side of a panel.
-type Measure = (&'static str, fn(&Summary) -> Estimate);
+pub(super) type Measure = (&'static str, fn(&Summary) -> Estimate);
 
-const WALL: Measure = ("Wall time (ms)", |summary| summary.wall_ms);
-const CPU: Measure = ("CPU time (ms)", |summary| summary.cpu_ms);
+pub(super) const WALL: Measure = ("Wall time (ms)", |summary| summary.wall_ms);
+pub(super) const CPU: Measure = ("CPU time (ms)", |summary| summary.cpu_ms);
 const PAUSE: Measure = ("99th-percentile pause (ms)", |summary| exactly(summary.pause_p99_ms));
 const TOTAL_PAUSE: Measure = ("Total pause (ms)", |summary| exactly(summary.pause_total_ms));
+pub(super) const DELAY: Measure = ("Max delay (ms)", |summary| exactly(summary.longest_delay_ms));
 
-/// The wall and processor time of every study, in one figure.
+/// The wall and processor time of every study, in one figure. The studies of a parameter's sweep
+/// share a pair of panels for each heap.
 pub(super) fn times(comparison: &Comparison) -> io::Result<String> {
-    let experiment = &comparison.experiment;
-    let panels = comparison.studies.iter().flat_map(|study| {
-        let (curves, title) = (Curves::new(experiment, study), study.target.to_string());
-        [WALL, CPU].map(|measure| curves.panel(&title, measure))
-    });
-    plot::svg(&panels.collect::<Vec<_>>())
+    let mut panels = Vec::new();
+    for (studies, sweep) in Sweep::split(comparison) {
+        if let Some(sweep) = sweep {
+            panels.extend(sweep_panels(&sweep, &[WALL, CPU]));
+            continue;
+        }
+        for study in studies {
+            let curves = Curves::new(&comparison.experiment, study);
+            panels.extend([WALL, CPU].map(|it| curves.panel(&study.target.to_string(), it)));
+        }
+    }
+    plot::svg(&panels)
+}
+
+/// The times and the pauses across the values of a parameter, in each heap.
+pub(super) fn across(sweep: &Sweep) -> io::Result<String> {
+    plot::svg(&sweep_panels(sweep, &[WALL, CPU, PAUSE, TOTAL_PAUSE]))
+}
+
+fn sweep_panels(sweep: &Sweep, measures: &[Measure]) -> Vec<Panel> {
+    let panel = |heap: HeapSize, &(y_title, measure): &Measure| {
+        let curve = |(label, cells): (String, Vec<Result<&Summary, String>>)| {
+            let point =
+                |(cell, x): (Result<_, _>, u32)| Point { x: x.into(), y: cell.ok().map(measure) };
+            Series { label, points: cells.into_iter().zip(0..).map(point).collect() }
+        };
+        let series: Vec<_> = sweep.rows(heap).map(curve).collect();
+        let ticks = (0u32..).map(f64::from).zip(sweep.values()).collect();
+        let title = format!("{} in {}", sweep.workload(), Sweep::heap_name(heap));
+        Panel { title, x: Axis::marked(sweep.key, ticks), y: upwards(y_title, &series), series }
+    };
+    let heaps = sweep.heaps().into_iter();
+    heaps.flat_map(|heap| measures.iter().map(move |measure| panel(heap, measure))).collect()
+}
+
+fn upwards(title: &str, series: &[Series]) -> Axis {
+    let tops = series.iter().flat_map(|series| &series.points).filter_map(Point::top);
+    Axis::from_zero(title, scale(tops.collect()))
 }
 
 /// The times and the pauses of one study, if any cell finished.
@@ -81,9 +116,7 @@ impl<'a> Curves<'a> {
             let y = summary.as_ref().map(measure);
             series[index].points.extend(places.into_iter().map(|x| Point { x, y }));
         }
-        let tops = series.iter().flat_map(|series| &series.points).filter_map(Point::top);
-        let y = Axis::from_zero(y_title, scale(tops.collect()));
-        Panel { title: title.to_owned(), x: self.across(), y, series }
+        Panel { title: title.to_owned(), x: self.across(), y: upwards(y_title, &series), series }
     }
 
     /// The curve that a cell is on, and where. One that a sweep does not change is at every step.

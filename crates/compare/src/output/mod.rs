@@ -5,6 +5,7 @@ mod page;
 mod plot;
 mod records;
 mod sheet;
+mod sweep;
 mod text;
 
 use std::io::{self, Write};

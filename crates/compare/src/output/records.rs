@@ -19,8 +19,9 @@ const LEADING: &str = "workload size seed threads label collector options worker
     gc_cpu_time_ms collections pause_total_ms pause_p50_ms pause_p90_ms pause_p99_ms pause_max_ms";
 const TRAILING: &str = "repeats_wanted time_limit_s slowdown shuffle_seed gclab_version cpu cores \
     memory_bytes os arch debug_build longest_delay_ms peak_resident_bytes";
-/// The last columns, each with `stall_` before it.
+/// The columns after those, each with `stall_` before it.
 const STALLS: [&str; 5] = ["count", "total_ms", "p50_ms", "p99_ms", "max_ms"];
+const LAST: &str = "params";
 
 /// Which cell a line is about, and how it was measured.
 #[derive(Serialize)]
@@ -28,6 +29,7 @@ struct Heading<'a> {
     format_version: u32,
     workload: &'a str,
     size: Option<u32>,
+    params: BTreeMap<&'a String, &'a String>,
     seed: Option<u64>,
     threads: usize,
     label: &'a str,
@@ -60,6 +62,7 @@ impl<'a> Heading<'a> {
             format_version: FORMAT_VERSION,
             workload: &target.name,
             size: target.size,
+            params: target.default_params.iter().chain(&target.params).collect(),
             seed: target.seed,
             threads: target.threads.unwrap_or(1),
             label: &variant.label,
@@ -122,7 +125,7 @@ pub(super) fn csv(comparison: &Comparison) -> io::Result<String> {
     let utilisations = utilisations.iter().map(String::as_str);
     let stalls = STALLS.map(|key| format!("stall_{key}"));
     let columns = LEADING.split(' ').chain(utilisations).chain(TRAILING.split(' '));
-    writer.write_record(columns.chain(stalls.iter().map(String::as_str)))?;
+    writer.write_record(columns.chain(stalls.iter().map(String::as_str)).chain([LAST]))?;
     let machine = &comparison.machine;
     for study in &comparison.studies {
         for cell in &study.cells {
@@ -135,8 +138,8 @@ pub(super) fn csv(comparison: &Comparison) -> io::Result<String> {
                 let named = |names: &'static str| names.split(' ').map(|name| &row[name]);
                 let utilisations = WINDOWS_MS.map(|window| &row["mmu"][window.to_string()]);
                 let values = named(LEADING).chain(utilisations).chain(named(TRAILING));
-                writer
-                    .write_record(values.chain(STALLS.map(|key| &row["stalls"][key])).map(field))?;
+                let values = values.chain(STALLS.map(|key| &row["stalls"][key])).chain(named(LAST));
+                writer.write_record(values.map(field))?;
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::minimum::PERCENT;
 use crate::statistics::{Estimate, ratio};
 use crate::{Baseline, Cell, Comparison, Experiment, Mark, Study, Summary};
 
-const BLANK: &str = "-";
+pub(super) const BLANK: &str = "-";
 /// A run keeps at least one core busy, so with less than this it was kept waiting.
 const LEAST_CORES: f64 = 0.8;
 
@@ -55,8 +55,7 @@ impl Sheet {
             if (1..experiment.repeats as usize).contains(&runs) {
                 label += &format!(" ({runs} of {})", experiment.repeats);
             }
-            let absence = || cell.mark.as_ref().map_or("not run".into(), Mark::to_string);
-            Row { label, figures: summary.as_ref().map(figures).ok_or_else(absence) }
+            Row { label, figures: summary.as_ref().map(figures).ok_or_else(|| absence(cell)) }
         };
         let summaries = study.summaries();
         let groups = summaries.chunk_by(|a, b| a.0.heap == b.0.heap).map(|cells| Group {
@@ -72,8 +71,21 @@ impl Sheet {
     }
 }
 
-fn label(experiment: &Experiment, variant: usize) -> String {
+pub(super) fn label(experiment: &Experiment, variant: usize) -> String {
     printable(&experiment.variants[variant].label)
+}
+
+/// Why a cell has no figures.
+pub(super) fn absence(cell: &Cell) -> String {
+    cell.mark.as_ref().map_or("not run".into(), Mark::to_string)
+}
+
+/// A figure, with its confidence interval if it has one.
+pub(super) fn estimate(Estimate { mean, ci95 }: Estimate) -> String {
+    match ci95 {
+        Some(ci95) => format!("{} ± {ci95:.*}", figure(mean), decimals(mean)),
+        None => figure(mean),
+    }
 }
 
 pub(super) fn heap_name(study: &Study, heap: ByteSize) -> String {
@@ -84,17 +96,13 @@ pub(super) fn heap_name(study: &Study, heap: ByteSize) -> String {
 }
 
 fn figures(summary: &Summary) -> [String; 11] {
-    let time = |Estimate { mean, ci95 }| match ci95 {
-        Some(ci95) => format!("{} ± {ci95:.*}", figure(mean), decimals(mean)),
-        None => figure(mean),
-    };
     let overhead = |ratio: Option<f64>| ratio.map_or(BLANK.into(), |it| figure(it) + "×");
     let delay = |ms| if ms > 0.0 { figure(ms) } else { BLANK.into() };
     let utilisation =
         |window| summary.mmu.get(&window).map_or(BLANK.into(), |it| format!("{:.0}%", it * 100.0));
     [
-        time(summary.wall_ms),
-        time(summary.cpu_ms),
+        estimate(summary.wall_ms),
+        estimate(summary.cpu_ms),
         overhead(summary.wall_overhead),
         overhead(summary.cpu_overhead),
         format!("{:.0}", summary.collections),
@@ -152,6 +160,7 @@ pub(super) fn key(comparison: &Comparison) -> Vec<(&'static str, String)> {
     };
     let searched = studies.iter().flat_map(|study| &study.minima).any(Option::is_some);
     let scaled = studies.iter().any(|study| study.baseline.is_some());
+    let swept = studies.iter().any(|study| study.target.swept.is_some());
     let samples = || studies.iter().flat_map(|it| &it.cells).flat_map(Cell::sound_samples);
     let timed = samples().next().is_some();
     let cores = ratio(samples().map(|it| it.cpu_ms).sum(), samples().map(|it| it.wall_ms).sum());
@@ -175,6 +184,7 @@ pub(super) fn key(comparison: &Comparison) -> Vec<(&'static str, String)> {
         ),
         (timed, "Max delay", "the longest of either in any run, in ms".into()),
         (timed, "MMU", utilisation.into()),
+        (swept, "Sweep", "each value has its own minima and LBO; * marks the least figure".into()),
         (true, "Measured", format!("by gclab {VERSION} on {machine}")),
         (machine.debug_build, "Warning", "this is a debug build; measure with --release".into()),
         (starved, "Warning", "the runs often waited for a core; is the machine busy?".into()),

@@ -3,26 +3,48 @@
 use comfy_table::{CellAlignment, LineStyle, Table, TableStyle};
 
 use super::sheet::{self, COLUMNS, Group, MINIMUM_COLUMNS, Sheet};
-use crate::Comparison;
+use super::sweep::{Sweep, SweepSheet};
+use crate::{Comparison, Experiment, Study};
 
 pub(super) fn tables(comparison: &Comparison) -> String {
     let mut paragraphs = Vec::new();
-    for study in &comparison.studies {
-        let Sheet { title, minima, groups, notes } = Sheet::new(&comparison.experiment, study);
-        paragraphs.push(title);
-        if !minima.is_empty() {
-            paragraphs.push(lay_out(Table::new().set_header(MINIMUM_COLUMNS).add_rows(minima), 2));
-        }
-        if !groups.is_empty() {
-            paragraphs.push(cells(groups));
-        }
-        if !notes.is_empty() {
-            paragraphs.push(notes.join("\n"));
-        }
+    for (studies, sweep) in Sweep::split(comparison) {
+        paragraphs.extend(studies.iter().flat_map(|it| study(&comparison.experiment, it)));
+        // It comes last, where a terminal still shows it.
+        paragraphs.extend(sweep.into_iter().flat_map(|sweep| across(sweep.sheet())));
     }
     let key = sheet::key(comparison).into_iter().map(|(term, text)| format!("{term:13}{text}\n"));
     paragraphs.push(key.collect());
     paragraphs.join("\n\n")
+}
+
+/// The paragraphs on one study.
+fn study(experiment: &Experiment, study: &Study) -> Vec<String> {
+    let Sheet { title, minima, groups, notes } = Sheet::new(experiment, study);
+    let mut paragraphs = vec![title];
+    if !minima.is_empty() {
+        paragraphs.push(lay_out(Table::new().set_header(MINIMUM_COLUMNS).add_rows(minima), 2));
+    }
+    if !groups.is_empty() {
+        paragraphs.push(cells(groups));
+    }
+    if !notes.is_empty() {
+        paragraphs.push(notes.join("\n"));
+    }
+    paragraphs
+}
+
+/// The title and the table of a parameter's sweep.
+fn across(SweepSheet { title, key, values, groups }: SweepSheet) -> [String; 2] {
+    let (mut table, figures) = (Table::new(), values.len());
+    table.set_header([key].into_iter().chain(values));
+    for (heading, rows) in groups {
+        table.add_row([heading]);
+        for (label, cells) in rows {
+            table.add_row([format!("  {label}")].into_iter().chain(cells));
+        }
+    }
+    [title, lay_out(&mut table, figures)]
 }
 
 fn cells(groups: Vec<Group>) -> String {
