@@ -10,17 +10,17 @@ use anyhow::{Context, Result};
 use clap::Args;
 use gclab::{ByteSize, CollectorSpec, Heap, HeapBuilder, Snapshot, collectors};
 use gclab_os::{peak_resident_bytes, process_cpu_time};
-use gclab_workloads::Workload;
+use gclab_workloads::{SYNTHETIC, Stepwise, Workload};
 
 use crate::job::Job;
 use crate::outcome::Repeat;
+use crate::process;
 use crate::residency::Residency;
 use crate::steps::{self, StepClock};
-use crate::{options, process};
 
 #[derive(Args)]
 pub struct Options {
-    #[arg(value_parser = options::workload_parser())]
+    #[arg(value_parser = workload)]
     workload: &'static Workload,
     size: u32,
     seed: u64,
@@ -34,6 +34,25 @@ pub struct Options {
     /// Print the most live data that a full collection found
     #[arg(long)]
     watch_live: bool,
+    /// Leave out the full collection before each repeat
+    #[arg(long)]
+    cold: bool,
+    #[arg(long)]
+    param: Vec<String>,
+}
+
+/// Every workload that `gclab list` shows.
+pub fn workloads() -> impl Iterator<Item = &'static Workload> {
+    gclab_workloads::ALL.iter().chain([SYNTHETIC]).chain(gclab_scheme::workloads::ALL)
+}
+
+fn workload(name: &str) -> Result<&'static Workload> {
+    workloads().find(|workload| workload.name == name).context("no such workload")
+}
+
+/// The form of the workload called `name` whose steps can be timed, if it has one.
+pub fn stepwise(name: &str) -> Option<&'static Stepwise> {
+    gclab_workloads::STEPWISE.iter().find(|stepwise| stepwise.name == name)
 }
 
 /// The command that runs `job` on `collector`.
@@ -45,19 +64,28 @@ pub fn command(collector: CollectorSpec, job: &Job, repeats: u32) -> Result<Comm
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let mut params = options.workload.default_params();
+    for setting in &options.param {
+        let (key, value) = setting.split_once('=').context("a parameter is written KEY=VALUE")?;
+        params.set(key, value)?;
+    }
     let heap = builder(options)?.build()?;
     let m = &mut heap.attach()?;
-    let stepwise = gclab_workloads::STEPWISE.iter().find(|it| it.name == options.workload.name);
+    let stepwise = stepwise(options.workload.name);
     let stepwise = stepwise.filter(|_| std::env::var_os(steps::SWITCH).is_some());
     for _ in 0..options.repeats {
         let mut stepped = stepwise.map(|workload| (workload, StepClock::new()));
-        m.collect();
+        if !options.cold {
+            m.collect();
+        }
         heap.reset();
         let repeat = timed(|| {
             let Options { workload, size, seed, .. } = *options;
             let checksum = match &mut stepped {
-                Some((workload, clock)) => workload.run(m, size, seed, &mut || clock.next_step()),
-                None => workload.run(m, size, seed),
+                Some((workload, clock)) => {
+                    workload.run_with(m, size, seed, &params, &mut || clock.next_step())
+                }
+                None => workload.run_with(m, size, seed, &params),
             };
             if let Some(shortage) = heap.last_shortage() {
                 println!("live_bytes={}", shortage.live.bytes());

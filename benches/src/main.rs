@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod child;
+mod cliffs;
 mod floor;
 mod job;
 mod latency;
@@ -29,6 +30,8 @@ enum Command {
     MinHeap(min_heap::Options),
     /// Time the collection of a near-empty heap, and the creation of a heap
     Latency(latency::Options),
+    /// Search the parameters of `synthetic` for points where a collector does badly
+    Cliffs(cliffs::Options),
     /// Compare gclab's Scheme with Guile
     Scheme(scheme::Options),
     #[command(hide = true)]
@@ -47,6 +50,7 @@ fn main() -> anyhow::Result<()> {
         Command::Scaling(options) => scaling::run(&options),
         Command::MinHeap(options) => min_heap::run(&options),
         Command::Latency(options) => latency::run(&options),
+        Command::Cliffs(options) => cliffs::run(&options),
         Command::Scheme(options) => scheme::run(&options),
         Command::Child(options) => child::run(&options),
         Command::Floor(options) => floor::run(&options),

@@ -12,7 +12,7 @@ mod low_pause;
 mod mean;
 mod measure;
 mod metric;
-mod outputs;
+pub mod outputs;
 mod own_heap;
 mod report;
 mod results;
