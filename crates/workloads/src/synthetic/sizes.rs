@@ -19,19 +19,25 @@ struct LogUniform {
     start: f64,
     /// How much that falls for each value of a draw.
     slope: f64,
+    /// Each size is drawn one turn ahead, so that no allocation waits for the division.
+    next: u32,
 }
 
 impl LogUniform {
     fn new(sizes: &RangeInclusive<u32>) -> LogUniform {
         let [start, end] = [sizes.start(), sizes.end()].map(|&size| f64::from(size).recip());
-        LogUniform { start, slope: (start - end) / DRAWS }
+        LogUniform { start, slope: (start - end) / DRAWS, next: round_to_word(*sizes.start()) }
     }
 
-    /// A size, rounded to the nearest word.
-    fn draw(&self, random: &mut Random) -> u32 {
+    fn draw(&mut self, random: &mut Random) -> u32 {
         let size = (self.start - self.slope * f64::from(random.draw())).recip();
-        (size as u32 + WORD_BYTES / 2) / WORD_BYTES * WORD_BYTES
+        std::mem::replace(&mut self.next, round_to_word(size as u32))
     }
+}
+
+/// Rounds a size to the nearest whole number of words.
+fn round_to_word(bytes: u32) -> u32 {
+    (bytes + WORD_BYTES / 2) / WORD_BYTES * WORD_BYTES
 }
 
 /// A stream of arrays: those of the usual sizes, with large ones among them.
@@ -63,7 +69,7 @@ impl SizeMix {
 
     #[inline]
     pub(super) fn draw(&mut self, random: &mut Random) -> ArrayLayout {
-        let sizes = if self.large_bytes.is_due() { &self.large } else { &self.usual };
+        let sizes = if self.large_bytes.is_due() { &mut self.large } else { &mut self.usual };
         let layout = ArrayLayout { bytes: sizes.draw(random), has_slots: self.with_slots.is_due() };
         self.large_bytes.record(layout.bytes);
         self.with_slots.record(1);

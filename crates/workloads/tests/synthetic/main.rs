@@ -1,0 +1,5 @@
+//! What each parameter of `synthetic` does, in counts and sizes.
+
+mod census;
+mod checksums;
+mod effects;
