@@ -1,6 +1,6 @@
 //! `--param`, and `--sweep` of a workload's parameter.
 
-use gclab_compare::Target;
+use gclab_compare::{Target, Variant};
 use gclab_workloads::Workload;
 
 use crate::Catalog;
@@ -34,10 +34,7 @@ pub(super) fn apply(
     sweep: Option<&Sweep>,
 ) -> Result<Vec<Target>, Failure> {
     if let Some((key, _)) = settings.iter().find(|(key, _)| !is_declared(catalog, &targets, key)) {
-        return Err(unknown(catalog, &targets, "parameter", key).unwrap_or(Failure::Usage {
-            problem: format!("none of these targets has a parameter called '{key}'"),
-            tip: "`gclab list` shows each workload's parameters".to_owned(),
-        }));
+        return Err(unknown_param(catalog, &targets, key));
     }
     let mut applied = Vec::new();
     for mut target in targets {
@@ -62,14 +59,37 @@ pub(super) fn apply(
 }
 
 /// The error for a swept key that is neither an option nor a parameter, if the targets have any.
-pub(super) fn unknown_sweep(catalog: &Catalog, targets: &[Target], key: &str) -> Option<Failure> {
-    unknown(catalog, targets, "option or parameter", key)
+pub(super) fn unknown_sweep(
+    catalog: &Catalog,
+    targets: &[Target],
+    variants: &[Variant],
+    key: &str,
+) -> Option<Failure> {
+    let mut names = declared(catalog, targets)?;
+    let collectors = variants.iter().filter_map(|it| catalog.collector(&it.collector).ok());
+    for collector in collectors {
+        names.extend(collector.all_options().map(|option| option.name));
+    }
+    names.push(Variant::WORKERS);
+    names.sort();
+    names.dedup();
+    find("option or parameter", key, &names, |name| name).err()
 }
 
-/// The error for a key that no target declares, with a suggestion, if the targets have parameters.
-fn unknown(catalog: &Catalog, targets: &[Target], noun: &str, key: &str) -> Option<Failure> {
-    let declared: Vec<_> = workloads(catalog, targets).flat_map(Workload::params).collect();
-    find(noun, key, &declared, |param| param.name).err().filter(|_| !declared.is_empty())
+fn unknown_param(catalog: &Catalog, targets: &[Target], key: &str) -> Failure {
+    let names = declared(catalog, targets);
+    let with_suggestion = names.and_then(|names| find("parameter", key, &names, |name| name).err());
+    with_suggestion.unwrap_or_else(|| Failure::Usage {
+        problem: format!("none of these targets has a parameter called '{key}'"),
+        tip: "`gclab list` shows each workload's parameters".to_owned(),
+    })
+}
+
+/// The names of the targets' parameters, if they have any.
+fn declared(catalog: &Catalog, targets: &[Target]) -> Option<Vec<&'static str>> {
+    let names: Vec<_> =
+        workloads(catalog, targets).flat_map(Workload::params).map(|it| it.name).collect();
+    (!names.is_empty()).then_some(names)
 }
 
 fn check_values(workload: &Workload, Sweep { key, values }: &Sweep) -> Result<(), Failure> {

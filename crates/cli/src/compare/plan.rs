@@ -101,8 +101,9 @@ fn variants(
     }
 
     if let Some(Sweep { key, values }) = sweep {
-        check_taken(catalog, &variants, key)
-            .map_err(|failure| params::unknown_sweep(catalog, targets, key).unwrap_or(failure))?;
+        check_taken(catalog, &variants, key).map_err(|failure| {
+            params::unknown_sweep(catalog, targets, &variants, key).unwrap_or(failure)
+        })?;
         let steps = |variant: Variant| match takes(catalog, &variant, key) {
             true => variant.sweep(key, values),
             false => vec![variant],

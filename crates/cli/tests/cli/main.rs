@@ -12,6 +12,7 @@ mod files;
 mod identities;
 #[cfg(target_os = "linux")]
 mod limits;
+mod params;
 #[cfg(unix)]
 mod replacing;
 mod running;

@@ -7,4 +7,5 @@ mod outputs;
 mod processes;
 mod schedule;
 mod search;
+mod sweeps;
 mod variants;

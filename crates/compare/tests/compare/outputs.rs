@@ -73,7 +73,8 @@ fn the_csv_has_a_row_for_each_repeat_and_one_for_a_cell_with_none() {
 
 #[test]
 fn every_column_of_the_csv_is_filled_in_where_it_applies() {
-    let target = Target { size: Some(1), seed: Some(1), ..Target::new("toy") };
+    let params = [("live".into(), "1M".into())].into();
+    let target = Target { size: Some(1), seed: Some(1), params, ..Target::new("toy") };
     let experiment = Experiment { targets: vec![target], ..experiment("tight:a=b", "2x") };
     let mmu = gclab_compare::WINDOWS_MS.map(|window| (window, 0.5));
     let comparison = run_with(&experiment, |run| {
