@@ -96,7 +96,9 @@ impl PointResult {
         for cell in &self.cells {
             for score in [targets::cpu_time(self, cell), targets::memory(self, cell)] {
                 if !score.is_met() {
-                    names.extend([cell.collector.name].into_iter().chain(score.best));
+                    names.push(cell.collector.name);
+                    // A cell that did not finish misses whatever the best is.
+                    names.extend(score.best.filter(|_| score.excess.is_finite()));
                 }
             }
         }

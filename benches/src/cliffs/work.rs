@@ -13,18 +13,18 @@ const TARGET: f64 = 230e6;
 /// The steady state gets at least this, however long the set-up takes.
 const LEAST_STEADY: f64 = 100e6;
 
-const PER_BYTE: f64 = 0.06;
-const PER_OBJECT: f64 = 12.0;
-const PER_SURVIVOR: f64 = 60.0;
+const PER_BYTE: f64 = 0.07;
+const PER_OBJECT: f64 = 18.0;
+const PER_SURVIVOR: f64 = 55.0;
 /// What a survivor adds if it dies alone and at random, which misses the cache.
-const PER_RANDOM_DEATH: f64 = 100.0;
-const PER_SURVIVING_BYTE: f64 = 0.3;
-const PER_STORE: f64 = 50.0;
-const PER_WEAK_OBJECT: f64 = 150.0;
-const PER_FINALIZATION: f64 = 200.0;
-const SET_UP_PER_BYTE: f64 = 0.5;
-const SET_UP_PER_SURVIVOR: f64 = 40.0;
-const SET_UP_PER_ROOT: f64 = 30.0;
+const PER_RANDOM_DEATH: f64 = 90.0;
+const PER_SURVIVING_BYTE: f64 = 0.15;
+const PER_STORE: f64 = 45.0;
+const PER_WEAK_OBJECT: f64 = 120.0;
+const PER_FINALIZATION: f64 = 300.0;
+const SET_UP_PER_BYTE: f64 = 1.3;
+const SET_UP_PER_SURVIVOR: f64 = 20.0;
+const SET_UP_PER_ROOT: f64 = 35.0;
 
 const NODE_BYTES: f64 = 24.0;
 const MIB: f64 = ByteSize::mib(1).bytes() as f64;
