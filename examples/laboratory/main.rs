@@ -1,4 +1,4 @@
-//! The command line, with the collectors, the policy and the workload of `docs/tutorial.md`.
+//! The command line, with the collectors, the policy and the workloads of `docs/tutorial.md`.
 #![forbid(unsafe_code)]
 
 mod cheney;
@@ -7,6 +7,7 @@ mod mark_compact;
 mod policy;
 mod reference_counting;
 mod rings;
+mod window;
 
 use std::process::ExitCode;
 
@@ -23,7 +24,8 @@ const COLLECTORS: [CollectorSpec; 5] = [
 
 fn main() -> ExitCode {
     let catalog = COLLECTORS.into_iter().fold(Catalog::bundled(), Catalog::with_collector);
-    gclab_cli::main(catalog.with_workload(&rings::RINGS), std::env::args_os())
+    let catalog = catalog.with_workload(&rings::RINGS).with_workload(&window::WINDOW);
+    gclab_cli::main(catalog, std::env::args_os())
 }
 
 #[cfg(test)]
@@ -40,6 +42,7 @@ mod tests {
             include_str!("mark_compact.rs"),
             include_str!("policy.rs"),
             include_str!("rings.rs"),
+            include_str!("window.rs"),
         ];
         for file in files {
             assert!(include_str!("../../docs/tutorial.md").contains(file), "it lacks:\n{file}");
@@ -57,6 +60,15 @@ mod tests {
             checksum
         });
         assert_eq!(checksums[0], checksums[1]);
+    }
+
+    #[test]
+    fn a_parameter_reaches_the_workload() {
+        let mut params = window::WINDOW.default_params();
+        params.set("message", "1016").unwrap();
+        let heap = gclab::Heap::builder().build().unwrap();
+        window::WINDOW.run_with(&mut heap.attach().unwrap(), 2048, 1, &params).unwrap();
+        assert_eq!(heap.snapshot().allocated.compact(), "2M");
     }
 
     #[test]
