@@ -74,7 +74,11 @@ pub fn run(options: &Options) -> Result<()> {
     let stepwise = stepwise(options.workload.name);
     let stepwise = stepwise.filter(|_| std::env::var_os(steps::SWITCH).is_some());
     for _ in 0..options.repeats {
-        let mut stepped = stepwise.map(|workload| (workload, StepClock::new()));
+        let clock = || match options.cold {
+            true => StepClock::new().with_preemption(),
+            false => Ok(StepClock::new()),
+        };
+        let mut stepped = stepwise.map(|it| clock().map(|clock| (it, clock))).transpose()?;
         if !options.cold {
             m.collect();
         }

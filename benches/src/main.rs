@@ -12,6 +12,7 @@ mod outcome;
 mod peers;
 mod process;
 mod residency;
+mod run_queue;
 mod scaling;
 mod scheme;
 mod steps;

@@ -9,7 +9,7 @@ use super::measure::Plan;
 use super::point::Point;
 use super::runner::{Checked, Runner};
 use crate::child;
-use crate::table::{Table, figure, verdict};
+use crate::table::{BLANK, Table, figure, verdict};
 
 #[derive(Serialize)]
 pub struct WorkloadResult {
@@ -47,12 +47,21 @@ pub fn measure(plan: &Plan, seed: u64, runner: &mut dyn Runner) -> Result<Vec<Wo
 }
 
 pub fn print(results: &[WorkloadResult]) {
-    let header =
-        ["Workload", "Collector", "Clock", "Longest delay", "Heap recorded", "Runs", "Verdict"];
+    let header = [
+        "Workload",
+        "Collector",
+        "Clock",
+        "Longest delay",
+        "Less waits for a core",
+        "Heap recorded",
+        "Runs",
+        "Verdict",
+    ];
     let mut table = Table::new(header);
     for result @ WorkloadResult { point, collector, clock, delays, .. } in results {
         table.row([point.workload, collector, clock].map(str::to_owned).into_iter().chain([
             millis(delays.median_ms()),
+            delays.unpreempted_ms().map_or(BLANK.into(), millis),
             millis(delays.recorded_ms()),
             delays.runs.len().to_string(),
             verdict(result.is_met()),

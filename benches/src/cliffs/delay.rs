@@ -31,6 +31,15 @@ impl Delays {
         self.median(felt_ms)
     }
 
+    /// The same with each step's waits for a core left out, if the runs have steps.
+    pub fn unpreempted_ms(&self) -> Option<f64> {
+        let has_steps = self.runs.iter().flat_map(Outcome::repeats).any(|it| it.steps.is_some());
+        let of = |repeat: &Repeat| {
+            repeat.steps.and_then(|it| it.unpreempted_max_us).map_or(felt_ms(repeat), |us| us / 1e3)
+        };
+        has_steps.then(|| self.median(of))
+    }
+
     /// The median of the longest pause or stall that the heap recorded.
     pub fn recorded_ms(&self) -> f64 {
         self.median(|repeat| repeat.max_pause_ms)

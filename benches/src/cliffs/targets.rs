@@ -28,7 +28,7 @@ pub struct Target {
     pub score: fn(&PointResult, &Cell) -> Option<Score>,
 }
 
-pub const ALL: [Target; 5] = [
+pub const ALL: [Target; 6] = [
     Target {
         name: "cpu",
         statement: "CPU time within 3x of the best; 6x for mark-sweep and semispace",
@@ -58,6 +58,12 @@ pub const ALL: [Target; 5] = [
         statement: "Longest step under 1 ms, median of five runs, on 95% of the points",
         needed_percent: Some(95),
         score: longest_step,
+    },
+    Target {
+        name: "unpreempted",
+        statement: "The same, less the time that the step waited for a core",
+        needed_percent: None,
+        score: longest_unpreempted_step,
     },
 ];
 
@@ -138,11 +144,19 @@ fn scaling(result: &PointResult, cell: &Cell) -> Option<Score> {
 }
 
 fn longest_step(result: &PointResult, cell: &Cell) -> Option<Score> {
+    step_score(result, cell, cell.delays.as_ref()?.median_ms())
+}
+
+fn longest_unpreempted_step(result: &PointResult, cell: &Cell) -> Option<Score> {
+    step_score(result, cell, cell.delays.as_ref()?.unpreempted_ms()?)
+}
+
+fn step_score(result: &PointResult, cell: &Cell, millis: f64) -> Option<Score> {
     let delays = cell.delays.as_ref()?;
     let score = Score {
         // The delay must be under the target, and not merely at it.
-        excess: delays.median_ms() / delay::TARGET_MS.next_down(),
-        brief: format!("{} ms", figure(delays.median_ms())),
+        excess: millis / delay::TARGET_MS.next_down(),
+        brief: format!("{} ms", figure(millis)),
         detail: format!("the heap recorded {} ms", figure(delays.recorded_ms())),
         best: None,
         point: result.point.clone(),
@@ -185,7 +199,7 @@ mod tests {
             "semispace" | "mark-sweep" => finished(100.0, 95),
             _ => finished(100.0, 94),
         });
-        assert_eq!(misses(&result), ["", "semispace", "mark-sweep", "", ""]);
+        assert_eq!(misses(&result), ["", "semispace", "mark-sweep", "", "", ""]);
     }
 
     #[test]
@@ -195,14 +209,14 @@ mod tests {
             ("immix", _) => finished(1501.0, 10),
             _ => finished(1500.0, 10),
         });
-        assert_eq!(misses(&result), ["", "", "", "immix", ""]);
+        assert_eq!(misses(&result), ["", "", "", "immix", "", ""]);
         let score = result.cells.iter().find_map(|cell| scaling(&result, cell));
         assert_eq!(score.unwrap().point.size, 10);
     }
 
     #[test]
     fn a_collector_that_never_finishes_misses_even_if_all_do() {
-        let [cpu, _, non_moving, _, delay] = misses(&measured(|_| Outcome::TimedOut));
+        let [cpu, _, non_moving, _, delay, _] = misses(&measured(|_| Outcome::TimedOut));
         assert_eq!(cpu.split(' ').count(), gclab::collectors::ALL.len());
         assert_eq!([non_moving, delay], ["mark-sweep", "concurrent"]);
     }
@@ -210,7 +224,7 @@ mod tests {
     #[test]
     fn only_the_delay_may_miss_on_some_points() {
         let verdicts = |misses| ALL.map(|target| target.is_met(misses, 200));
-        assert_eq!(verdicts(10), [Some(false), Some(false), None, Some(false), Some(true)]);
+        assert_eq!(verdicts(10), [Some(false), Some(false), None, Some(false), Some(true), None]);
         assert_eq!(verdicts(11)[4], Some(false));
     }
 }
