@@ -9,6 +9,26 @@ fn resident() -> ByteSize {
 }
 
 #[test]
+fn memory_follows_what_heaps_hold() {
+    small_heaps_take_little();
+    memory_stays_flat_on_a_steady_heap_and_goes_back_to_the_system_when_the_live_data_shrinks();
+}
+
+fn small_heaps_take_little() {
+    for &collector in collectors::ALL {
+        let before = resident();
+        let small_heap = |_| {
+            let heap = Heap::builder().collector(collector).build().unwrap();
+            let kept = Bytes::new(&mut heap.attach().unwrap(), 100, 1).unwrap().shared_root();
+            heap.collect().unwrap();
+            (heap, kept)
+        };
+        let _heaps: Vec<_> = (0..50).map(small_heap).collect();
+        let each = ByteSize(resident().saturating_sub(before).bytes() / 50);
+        assert!(each < ByteSize(512 << 10), "a heap of {} takes {each}", collector.name);
+    }
+}
+
 fn memory_stays_flat_on_a_steady_heap_and_goes_back_to_the_system_when_the_live_data_shrinks() {
     for &collector in collectors::ALL {
         let (heap, name) =

@@ -18,6 +18,10 @@ mod scheme;
 mod steps;
 mod table;
 
+// Only the microbenchmarks use it, but a dependency for development cannot be optional.
+#[cfg(feature = "microbenchmarks")]
+use criterion as _;
+
 use clap::Parser;
 
 /// Benchmarks of gclab, alone and beside other collectors

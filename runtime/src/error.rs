@@ -6,7 +6,7 @@ use thiserror::Error;
 
 use crate::{ByteSize, CollectorSpec, Feature, HeapBuilder};
 
-/// An allocation found no room, even after a full collection. The heap is still usable: drop some
+/// An allocation found no room, or next to none, even after a full collection. The heap is still usable: drop some
 /// roots and try again. [`Heap::last_shortage`](crate::Heap::last_shortage) has the figures.
 // It is empty so that an allocation's result is returned in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
@@ -21,12 +21,22 @@ pub struct Shortage {
     pub requested: ByteSize,
     /// The size of all reachable objects at that moment.
     pub live: ByteSize,
+    /// Whether there may have been room, but collections had come to take over 95% of the time and
+    /// to free under 2% of what they kept.
+    pub is_thrashing: bool,
 }
 
 impl fmt::Display for Shortage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Shortage { requested, live } = self;
-        write!(f, "no room for {requested}, with {live} live after a full collection")
+        let Shortage { requested, live, is_thrashing } = self;
+        if *is_thrashing {
+            write!(
+                f,
+                "collections take nearly all of the time and free almost nothing, with {live} live"
+            )
+        } else {
+            write!(f, "no room for {requested}, with {live} live after a full collection")
+        }
     }
 }
 

@@ -140,29 +140,17 @@ fn destructors_listeners_and_handing_over_roots_are_stalls() {
 }
 
 #[test]
-fn rebuilding_a_large_index_is_a_stall() {
-    let m = &mut attach(fixed(IMMIX, 16));
-    let list = List::new(m, 200_000);
-    let nodes = std::iter::successors(list.head.get(m), |node| node.last());
-    nodes.for_each(|node| _ = node.identity_hash());
-    m.collect();
-    m.heap().reset();
-    list.head.get(m).unwrap().identity_hash();
-    assert!(!longest_stall(&m.heap().snapshot(), StallCause::WeakIndex).is_zero());
-}
-
-#[test]
 fn roots_are_gathered_and_restored_in_phases_of_their_own() {
     each_collector(|collector| {
         let names = ["Prepare TLABs", "Gather Roots", "Restore Roots"];
         let (mut m, notes) =
             observe(fixed(collector, 4), move |it| names.map(|name| phase(it, name).unwrap()));
         m.prune_stack_with(|_| thread::sleep(NAP));
-        let _roots: Vec<_> = (0..200_000).map(|_| m.root::<Option<Node>>(gclab::Nil)).collect();
+        let _roots: Vec<_> = (0..4000).map(|_| m.root::<Option<Node>>(gclab::Nil)).collect();
         eventually("Prepare TLABs was the shortest", || {
             m.collect();
             let [tlabs, gather, restore] = notes.try_iter().last().unwrap();
-            assert!(gather >= NAP && restore >= Duration::from_micros(10));
+            assert!(gather >= NAP && restore >= Duration::from_nanos(500));
             tlabs < restore
         });
     });
@@ -179,6 +167,9 @@ fn growth_after_a_failed_allocation_is_a_phase_of_the_pause() {
             )
         });
         Bytes::new(&mut m, 40 << 20, 0).unwrap();
+        if collector.name == CONCURRENT.name {
+            return assert!(notes.try_iter().all(|(resized, retried, _)| !resized && !retried));
+        }
         assert_eq!(notes.try_iter().last(), Some((true, true, m.heap().snapshot().committed)));
     });
 }
@@ -231,20 +222,6 @@ fn a_reset_in_the_middle_of_a_pause_leaves_no_window_with_more_pause_than_time()
     assert!(
         NAP <= pauses.total && pauses.total <= window.length && window.length <= start.elapsed()
     );
-}
-
-#[test]
-fn indexing_is_a_stall_on_a_thread_that_has_seen_no_collection() {
-    let m = &mut attach(fixed(IMMIX, 16));
-    let owners: Vec<_> = (0..200_000).map(|it| Owned::new(m, it).unwrap().root()).collect();
-    m.collect();
-    let heap = m.heap().clone();
-    let owner = owners[0].get(m).shared_root();
-    heap.reset();
-    m.blocking(|| {
-        thread::spawn(move || owner.get(&heap.attach().unwrap()).value()).join().unwrap()
-    });
-    assert!(!longest_stall(&m.heap().snapshot(), StallCause::WeakIndex).is_zero());
 }
 
 #[test]

@@ -3,7 +3,9 @@
 
 mod support;
 
+mod bounded_pauses;
 mod broken;
+mod cliffs;
 mod concurrent;
 mod conformance;
 mod defragmenting;

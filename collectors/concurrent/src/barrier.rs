@@ -1,9 +1,10 @@
 //! The deletion barrier, which keeps the snapshot whole.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use gclab_heap::{Address, Barrier, LogEntry, Store};
-use parking_lot::Mutex;
+use parking_lot::RwLock;
 
 use crate::cycle::Cycle;
 
@@ -14,12 +15,16 @@ const BUFFER: usize = 128;
 /// when that is full, and the Remark pause shades the rest.
 #[derive(Default)]
 pub(crate) struct SnapshotBarrier {
-    cycle: Mutex<Option<Arc<Cycle>>>,
+    cycle: RwLock<Option<Arc<Cycle>>>,
+    /// Whether the cycle has begun to clear weak references.
+    is_clearing: AtomicBool,
 }
 
 impl SnapshotBarrier {
+    /// Called at the end of each pause that changes the cycle.
     pub(crate) fn report_to(&self, cycle: Option<&Arc<Cycle>>) {
-        *self.cycle.lock() = cycle.cloned();
+        *self.cycle.write() = cycle.cloned();
+        self.is_clearing.store(cycle.is_some_and(|it| it.marking.weak.is_clearing()), Relaxed);
     }
 }
 
@@ -28,6 +33,12 @@ impl Barrier for SnapshotBarrier {
     // the value from the snapshot, and only that one matters.
     fn before_store(&self, store: Store, log: &mut Vec<LogEntry>) {
         log.extend(store.old.reference().map(keep));
+    }
+
+    fn before_weak_read(&self, holder: Address) {
+        if self.is_clearing.load(Relaxed) {
+            self.cycle.read().iter().for_each(|cycle| cycle.marking.weak.before_read(holder));
+        }
     }
 
     fn after_weak_read(&self, object: Address, log: &mut Vec<LogEntry>) {
@@ -39,8 +50,11 @@ impl Barrier for SnapshotBarrier {
     }
 
     fn drain(&self, log: &[LogEntry]) {
-        let cycle = self.cycle.lock().clone();
-        cycle.expect("the barrier is on only during a cycle").filter_buffer(log);
+        self.cycle
+            .read()
+            .as_ref()
+            .expect("the barrier is on only during a cycle")
+            .filter_buffer(log);
     }
 }
 

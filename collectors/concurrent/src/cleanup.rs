@@ -1,82 +1,192 @@
-//! Between two cycles: clearing the bitmap for the next, and giving memory back after a shrink.
+//! Between two cycles: surveying the holes, clearing the bitmap for the next marking, and giving
+//! memory back after a shrink. It goes in chunks that any thread can do.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::thread;
+use std::time::{Duration, Instant};
 
-use gclab_heap::{Address, Duty, Holes, MarkBitmap, Memory, Span};
+use crossbeam::queue::SegQueue;
+use gclab_heap::{
+    Address, Duty, Granularity, Holes, MarkBitmap, Memory, Span, Survey, Words, WorkClock, Workers,
+};
+use parking_lot::Mutex;
 
-use crate::chore::Chore;
-use crate::phases::Phases;
+/// 512 KiB of heap, whose marks take a few microseconds to read.
+const CHUNK: Words = Words(128 << 10);
+/// When free lines hold less than this share of the free memory, smaller holes are needed too.
+const LINES_SUFFICE: f64 = 0.7;
+
+/// The bitmaps of a heap, and what else each cleanup needs of it.
+#[derive(Clone)]
+pub(crate) struct Bitmaps {
+    pub(crate) memory: Memory,
+    /// What the last marking found, and so where the holes are.
+    pub(crate) last: Arc<MarkBitmap>,
+    /// What the current marking has found. Between cycles, the cleanup clears it.
+    pub(crate) next: Arc<MarkBitmap>,
+    pub(crate) clock: Arc<WorkClock>,
+}
 
 pub(crate) struct Cleanup {
-    memory: Memory,
-    stale: Arc<MarkBitmap>,
-    live: Arc<MarkBitmap>,
-    /// The end of the space that mutators allocate in.
-    end: Address,
-    chore: Chore,
-    phases: Arc<Phases>,
+    bitmaps: Bitmaps,
+    /// All that may be resident, the part that holds objects, and the mutators' part at first.
+    span: Span,
+    used: Span,
+    space: Span,
+    granularity: Granularity,
+    /// Where mutators' memory ends. It is locked while a page above it is given back.
+    space_end: Mutex<Address>,
+    chunks: usize,
+    started: AtomicUsize,
+    finished: AtomicUsize,
+    surveys: SegQueue<Survey>,
+    free: AtomicU32,
+    in_free_lines: AtomicU32,
+    /// The end of the last page above the space that could not be given back.
+    kept_end: AtomicU32,
 }
 
 impl Cleanup {
-    pub(crate) fn new(
-        memory: &Memory,
-        stale: &Arc<MarkBitmap>,
-        live: &Arc<MarkBitmap>,
-        holes: &Holes,
-        phases: &Arc<Phases>,
-    ) -> Cleanup {
+    /// The cleanup after a marking, for a heap whose pages up to `resident_end` may have been touched.
+    pub(crate) fn new(bitmaps: &Bitmaps, holes: &Holes, resident_end: Address) -> Cleanup {
+        let end = if resident_end > holes.space().end { resident_end } else { holes.used().end };
+        Cleanup::of(bitmaps, holes, Span { end, ..holes.used() })
+    }
+
+    /// One with nothing to do.
+    pub(crate) fn none(bitmaps: &Bitmaps, holes: &Holes) -> Cleanup {
+        Cleanup::of(bitmaps, holes, Span::EMPTY)
+    }
+
+    fn of(bitmaps: &Bitmaps, holes: &Holes, span: Span) -> Cleanup {
         Cleanup {
-            memory: memory.clone(),
-            stale: Arc::clone(stale),
-            live: Arc::clone(live),
-            end: holes.space().end,
-            chore: Chore::new(holes.used()),
-            phases: Arc::clone(phases),
+            bitmaps: bitmaps.clone(),
+            span,
+            used: holes.used(),
+            space: holes.space(),
+            granularity: holes.granularity(),
+            space_end: holes.space().end.into(),
+            chunks: span.end.word_index().div_ceil(CHUNK.count()),
+            started: 0.into(),
+            finished: 0.into(),
+            surveys: SegQueue::new(),
+            free: 0.into(),
+            in_free_lines: 0.into(),
+            kept_end: 0.into(),
         }
     }
 
     pub(crate) fn is_finished(&self) -> bool {
-        self.chore.is_finished()
+        self.finished.load(Acquire) == self.chunks
+    }
+
+    pub(crate) fn spawn(self: &Arc<Cleanup>, workers: &Workers) {
+        let (cleanup, errands) = (Arc::clone(self), workers.errands());
+        workers.spawn(move || {
+            while cleanup.help(true) {
+                errands.run_one();
+            }
+        });
     }
 
     /// Cleans up one chunk outside a pause, unless all have been started.
-    pub(crate) fn help(&self) -> bool {
-        self.phases.cleanup.time(|| self.clean_next())
+    fn help(&self, may_give_back: bool) -> bool {
+        self.bitmaps.clock.time(|| self.clean_next(may_give_back))
     }
 
-    /// What a mutator does when a cycle is due before this is finished: up to so many `chunks`.
-    pub(crate) fn assistance(self: &Arc<Cleanup>, chunks: u32) -> Duty {
+    /// What a mutator does when a cycle is due before this is finished: up to so many `chunks`, or
+    /// as many as it can in the `longest` time. If that is bounded it leaves giving pages back, which
+    /// can take milliseconds, to the next cleanup.
+    pub(crate) fn assistance(self: &Arc<Cleanup>, chunks: u32, longest: Duration) -> Duty {
         let cleanup = Arc::clone(self);
-        Duty::Assist(Box::new(move || _ = (0..chunks).all(|_| cleanup.help())))
+        Duty::Assist(Box::new(move || {
+            let (start, may_give_back) = (Instant::now(), longest == Duration::MAX);
+            _ = (0..chunks).all(|_| cleanup.help(may_give_back) && start.elapsed() < longest);
+        }))
     }
 
     pub(crate) fn finish(&self) {
         while !self.is_finished() {
-            if !self.clean_next() {
+            if !self.clean_next(true) {
                 thread::yield_now();
             }
         }
     }
 
-    /// Must come before the space grows, since mutators may then be given what lay above its end.
-    pub(crate) fn finish_giving_back(&self) {
-        if self.chore.span().end > self.end {
-            self.finish();
+    /// Must come before mutators are given memory up to `end`.
+    pub(crate) fn keep_up_to(&self, end: Address) {
+        let space_end = &mut *self.space_end.lock();
+        *space_end = end.max(*space_end);
+    }
+
+    /// Tells `holes` what has been surveyed, but of no more than so many `chunks`.
+    pub(crate) fn report_to(&self, holes: &mut Holes, chunks: usize) {
+        std::iter::from_fn(|| self.surveys.pop()).take(chunks).for_each(|it| holes.absorb(&it));
+    }
+
+    /// Once it is finished: the free memory that is in no hole.
+    pub(crate) fn outside_holes(&self) -> Words {
+        match self.granularity {
+            Granularity::Lines => Words(self.free.load(Relaxed))
+                .saturating_sub(Words(self.in_free_lines.load(Relaxed))),
+            Granularity::Words => Words::ZERO,
         }
     }
 
-    fn clean_next(&self) -> bool {
-        self.chore.do_next(|chunk| {
-            self.stale.clear(chunk);
-            let (page, _) =
-                Span { start: chunk.start, ..self.chore.span() }.split(Memory::HUGE_PAGE);
-            if page.start >= self.end
-                && page.start.word_index().is_multiple_of(Memory::HUGE_PAGE.count())
-                && self.live.next_marked(page) == page.end
-            {
-                self.memory.decommit(page);
-            }
-        })
+    /// Once it is finished: what the next sweep should take for a hole, in a space with room for
+    /// `untouched` more.
+    pub(crate) fn next_granularity(&self, untouched: Words) -> Granularity {
+        let total = |words: &AtomicU32| f64::from(words.load(Relaxed)) + f64::from(untouched.0);
+        match total(&self.in_free_lines) < LINES_SUFFICE * total(&self.free) {
+            true => Granularity::Words,
+            false => Granularity::Lines,
+        }
+    }
+
+    /// Once it is finished: the end of the pages that it has not given back, unless it gave none.
+    pub(crate) fn kept_end(&self) -> Option<Address> {
+        let space_end = *self.space_end.lock();
+        (self.span.end > space_end)
+            .then(|| Address::from_offset(self.kept_end.load(Relaxed)).max(space_end))
+    }
+
+    fn clean_next(&self, may_give_back: bool) -> bool {
+        let next = |started| (started < self.chunks).then_some(started + 1);
+        let Ok(index) = self.started.try_update(Relaxed, Relaxed, next) else { return false };
+        let start = Address::NULL + CHUNK * index as u32;
+        let (chunk, _) = Span::between(start, self.span.end).split(CHUNK);
+        let used = chunk.overlap(self.used);
+
+        // Clearing what is clear would bring back pages that have been given up.
+        if self.bitmaps.next.next_marked(used) < used.end {
+            self.bitmaps.next.clear(used);
+        }
+        if !used.is_empty() && used.start < self.space.end {
+            let survey = Survey::of(&self.bitmaps.last, used, self.granularity);
+            self.free.fetch_add(survey.free.0, Relaxed);
+            self.in_free_lines.fetch_add(survey.in_free_lines.0, Relaxed);
+            self.surveys.push(survey);
+        }
+        let (page, _) = Span::between(start, self.span.end).split(Memory::HUGE_PAGE);
+        if start.word_index().is_multiple_of(Memory::HUGE_PAGE.count())
+            && page.end > self.space.end
+            && !(may_give_back && self.give_back(page))
+        {
+            self.kept_end.fetch_max(page.end.offset(), Relaxed);
+        }
+        self.finished.fetch_add(1, Release);
+        true
+    }
+
+    /// Tells whether the page was free and out of the mutators' reach.
+    fn give_back(&self, page: Span) -> bool {
+        let space_end = self.space_end.lock();
+        let is_free = page.start >= *space_end && self.bitmaps.last.next_marked(page) == page.end;
+        if is_free {
+            self.bitmaps.memory.decommit(page);
+        }
+        is_free
     }
 }

@@ -20,7 +20,7 @@ const HEAD_START: f64 = 0.4;
 const RESERVE: f64 = 0.015;
 /// How far on a cycle counts as when it has marked as much as the last. More may be live by now.
 const EXPECTED_PROGRESS: f64 = 0.8;
-/// The bounds of the debt for one ration, which take about 1 and 100 microseconds to pay. It grows
+/// The bounds of the debt for one batch, which take about 1 and 100 microseconds to pay. It grows
 /// geometrically, so it soon settles at what keeps the marking in step.
 const LEAST_DEBT: f64 = 64.0;
 const MOST_DEBT: f64 = 8192.0;
@@ -62,17 +62,17 @@ impl Pacer {
         wanted.clamp(SHORTEST * spare, LONGEST * spare)
     }
 
-    pub(crate) fn is_due(&self, free: Words) -> bool {
-        f64::from(free.0) <= self.runway(self.wanted_runway)
+    pub(crate) fn is_due(&self, free: f64) -> bool {
+        free <= self.runway(self.wanted_runway)
     }
 
-    pub(crate) fn start(&mut self, free: Words, occupied: Tally) {
-        (self.free_at_start, self.objects_at_start) = (free.0.into(), occupied.objects.into());
+    pub(crate) fn start(&mut self, free: f64, occupied: Tally) {
+        (self.free_at_start, self.objects_at_start) = (free, occupied.objects.into());
         self.outrun = false;
     }
 
-    /// The references that a mutator owes for its next `rations`, if it is ahead of the marking.
-    pub(crate) fn debt(&mut self, free: Words, marked: Tally, rations: u32) -> Option<usize> {
+    /// The references that a mutator owes for its next `batches`, if it is ahead of the marking.
+    pub(crate) fn debt(&mut self, free: f64, marked: Tally, batches: u32) -> Option<usize> {
         let (marked, at_most) = (f64::from(marked.objects), self.objects_at_start);
         let expected = self.live.map_or(at_most, |live| at_most.min(live.objects.into()));
         let progress = if marked < expected {
@@ -93,11 +93,11 @@ impl Pacer {
         // A large object overruns all at once, and need pay no more than puts it back in step.
         let earned = (1.0 - HEAD_START) * EXPECTED_PROGRESS * runway;
         let in_step = expected.max(marked) * excess / earned;
-        Some(in_step.clamp(each, each * f64::from(rations)) as usize)
+        Some(in_step.clamp(each, each * f64::from(batches)) as usize)
     }
 
     /// `exhausted` says that memory ran out before the marking was done.
-    pub(crate) fn finish(&mut self, live: Tally, free: Words, exhausted: bool) {
+    pub(crate) fn finish(&mut self, live: Tally, free: f64, exhausted: bool) {
         self.know(live);
         let needed =
             if self.outrun || exhausted { self.capacity } else { MARGIN * self.used(free) };
@@ -108,7 +108,76 @@ impl Pacer {
         self.live = Some(live);
     }
 
-    fn used(&self, free: Words) -> f64 {
-        self.free_at_start - f64::from(free.0)
+    fn used(&self, free: f64) -> f64 {
+        self.free_at_start - free
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LIVE: Tally = Tally { objects: 100_000, words: Words(400_000) };
+
+    /// A pacer with a million words to spare, whose last cycle used so many.
+    fn after_a_cycle_that_used(words: u32) -> Pacer {
+        let mut pacer = Pacer::new(Words(1_400_000));
+        for _ in 0..50 {
+            pacer.start(500_000.0, LIVE);
+            pacer.finish(LIVE, f64::from(500_000 - words), false);
+        }
+        pacer
+    }
+
+    fn runway(pacer: &Pacer) -> u32 {
+        (0..1000).map(|it| it * 1000).take_while(|&free| pacer.is_due(free.into())).last().unwrap()
+    }
+
+    fn marked(objects: u32) -> Tally {
+        Tally { objects, ..Tally::default() }
+    }
+
+    #[test]
+    fn the_runway_is_twice_what_the_last_cycle_used_within_its_bounds() {
+        let runways = [1000, 150_000, 400_000].map(|used| runway(&after_a_cycle_that_used(used)));
+        assert_eq!(runways, [200_000, 300_000, 550_000]);
+    }
+
+    #[test]
+    fn a_cycle_that_was_outrun_or_ran_out_gives_the_next_the_longest_runway() {
+        for exhausted in [false, true] {
+            let mut pacer = after_a_cycle_that_used(1000);
+            pacer.start(200_000.0, LIVE);
+            assert!(exhausted || pacer.debt(100_000.0, marked(0), 1).is_some());
+            pacer.finish(LIVE, 100_000.0, exhausted);
+            assert_eq!(runway(&pacer), 550_000);
+        }
+    }
+
+    #[test]
+    fn a_mutator_owes_nothing_while_the_marking_keeps_up_and_more_the_further_ahead_it_is() {
+        let mut pacer = after_a_cycle_that_used(150_000);
+        pacer.start(300_000.0, LIVE);
+        assert_eq!(pacer.debt(200_000.0, marked(0), 1), None);
+        assert_eq!(pacer.debt(60_000.0, marked(99_000), 1), None);
+        let debts =
+            [188_000, 120_000, 0].map(|free| pacer.debt(free.into(), marked(0), 1).unwrap());
+        assert!(debts.is_sorted() && (64..70).contains(&debts[0]) && debts[2] == 8192, "{debts:?}");
+    }
+
+    #[test]
+    fn a_cycle_that_starts_over_budget_has_the_mutators_help_from_the_first() {
+        let mut pacer = after_a_cycle_that_used(150_000);
+        pacer.start(-5000.0, LIVE);
+        assert_eq!(pacer.debt(-6000.0, marked(0), 1), Some(8192));
+    }
+
+    #[test]
+    fn a_large_object_pays_no_more_than_puts_it_back_in_step() {
+        let mut pacer = after_a_cycle_that_used(150_000);
+        pacer.start(300_000.0, LIVE);
+        let debt = pacer.debt(175_000.0, marked(0), 1000).unwrap();
+        assert_eq!(pacer.debt(175_000.0, marked(debt as u32 + 1), 1), None);
+        assert!(pacer.debt(175_000.0, marked(debt as u32 - 100), 1).is_some());
     }
 }

@@ -13,7 +13,8 @@ pub(crate) struct Phases {
     pub(crate) full: (Kind, FullPhases),
     pub(crate) marking: Arc<WorkClock>,
     pub(crate) filtering: Arc<WorkClock>,
-    pub(crate) survey: Arc<WorkClock>,
+    pub(crate) root_scanning: Arc<WorkClock>,
+    pub(crate) weak_processing: Arc<WorkClock>,
     pub(crate) lazy_sweep: Arc<WorkClock>,
     pub(crate) cleanup: Arc<WorkClock>,
 }
@@ -41,6 +42,7 @@ pub(crate) struct RemarkPhases {
     pub(crate) finalize: Phase,
     pub(crate) marked: Counter,
     pub(crate) weak: WeakPhases,
+    pub(crate) wake_workers: Phase,
     pub(crate) stop_workers: Phase,
     pub(crate) start_sweep: Phase,
 }
@@ -54,7 +56,7 @@ pub(crate) struct FullPhases {
 
 impl Phases {
     pub(crate) fn declare(setup: &mut Setup) -> Phases {
-        Phases {
+        let phases = Phases {
             start: setup.kind("Concurrent Start", "Pre Mark", StartPhases::declare),
             concurrent: ConcurrentPhases::declare(),
             remark: setup.kind("Remark", "Pre Mark", RemarkPhases::declare),
@@ -65,10 +67,14 @@ impl Phases {
             }),
             marking: setup.work_clock("Concurrent Mark"),
             filtering: setup.work_clock("SATB Filtering"),
-            survey: setup.work_clock("Find Full Blocks"),
+            root_scanning: setup.work_clock("Concurrent Root Scanning"),
+            weak_processing: setup.work_clock("Concurrent Weak Processing"),
             lazy_sweep: setup.work_clock("Lazy Sweep"),
             cleanup: setup.work_clock("Concurrent Cleanup"),
-        }
+        };
+        setup.never_moves(phases.start.0);
+        setup.never_moves(phases.remark.0);
+        phases
     }
 }
 
@@ -120,6 +126,7 @@ impl RemarkPhases {
             finalize,
             marked: tree.counter(finalize, "Marked Objects"),
             weak: WeakPhases::declare(tree, Phase::PAUSE),
+            wake_workers: optional(tree, Phase::PAUSE, "Wake Workers"),
             stop_workers: tree.serial(Phase::PAUSE, "Stop Workers"),
             start_sweep: tree.serial(Phase::PAUSE, "Start Sweep"),
         }

@@ -38,10 +38,7 @@ impl Headroom {
             holes.space().chunks(BLOCK).filter(is_free).take(2 * most).collect();
         // Mutators need whole blocks too, for objects that fit no smaller hole.
         blocks.truncate(blocks.len() / 2);
-        for &block in &blocks {
-            marks.fill(block);
-            holes.advance(block.end);
-        }
+        blocks.iter().for_each(|&block| holes.withhold(marks, block));
         Headroom { blocks }
     }
 

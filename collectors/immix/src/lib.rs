@@ -31,7 +31,7 @@ use gclab_heap::timing::{ByteSize, Phase};
 use gclab_heap::{
     Address, Barrier, Built, Collector, CollectorOption, CollectorSpec, Demand, Feature, Holes,
     Kind, LogEntry, MarkBitmap, Memory, Outcome, Pause, Placement, Reach, RememberedSet, Request,
-    Setup, Span, Tally, Watch, Words, WorkClock,
+    Scope, Setup, Span, Tally, Watch, Words, WorkClock,
 };
 
 use crate::defrag::Headroom;
@@ -165,7 +165,7 @@ impl Collector for Immix {
     }
 
     fn upcoming(&self) -> Span {
-        self.holes.untouched()
+        if self.holes.is_at_frontier() { self.holes.untouched() } else { Span::EMPTY }
     }
 
     fn allocate_large(&mut self, size: Words) -> Option<Placement> {
@@ -174,9 +174,9 @@ impl Collector for Immix {
     }
 
     fn plan(&mut self, demand: Demand, used: Words) -> Kind {
-        let unusable = self.holes.ran_out().then(|| self.holes.space().len().saturating_sub(used));
         let held_back = self.headroom.size();
-        let wasted = unusable.map(|unusable| unusable.saturating_sub(held_back));
+        let free = self.holes.space().len().saturating_sub(used + held_back);
+        let wasted = self.holes.refused().map(|size| free.saturating_sub(size));
         match self.policy.choose(demand, used, wasted) {
             Choice::Young => self.kinds.young.0,
             Choice::Full if held_back == Words::ZERO => self.kinds.full.0,
@@ -187,6 +187,7 @@ impl Collector for Immix {
 
     fn collect(&mut self, pause: &Pause) -> Outcome {
         let Kinds { young, full, defragment, .. } = self.kinds;
+        self.policy.count_roots(pause.root_count(Scope::Young), pause.root_count(Scope::Full));
         let outcome = match pause.kind {
             kind if kind == young.0 => self.collect_young(pause),
             kind if kind == full.0 => self.collect_full(pause, full.1),
@@ -205,6 +206,12 @@ impl Collector for Immix {
         self.memory.decommit(self.holes.set_end(end));
         self.policy.resize(self.holes.space().len());
         capacity.max(self.holes.space().end - Address::NULL)
+    }
+
+    // The policy is not told: mutators have been running under its last answer.
+    fn expand(&mut self, capacity: Words) -> bool {
+        self.holes.set_end(self.memory.up_to(capacity).end.max(self.holes.space().end));
+        true
     }
 
     fn metadata_size(&self) -> ByteSize {

@@ -60,6 +60,8 @@ impl Kinds {
                 finish: tree.serial(Phase::PAUSE, "Rebuild Marks"),
             }),
         };
+        setup.never_moves(kinds.young.0);
+        setup.never_moves(kinds.full.0);
         // These clear the marks, so only a sample is left to tell which survivors were young.
         for kind in [kinds.full.0, kinds.defragment.0, kinds.compact.0] {
             setup.estimates_promotion(kind);

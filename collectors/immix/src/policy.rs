@@ -13,6 +13,7 @@ const COST_OF_A_WORD: f64 = 1.0 / 64.0;
 /// A trip through the barrier's slow path, and a cache miss to scan the object.
 const COST_OF_A_LOG_ENTRY: f64 = 4.0;
 const COST_OF_A_REMEMBERED_SLOT: f64 = 0.25;
+const COST_OF_A_ROOT: f64 = 0.25;
 
 /// A young collection must beat the average by this factor, so that old garbage goes in the end.
 const MARGIN: f64 = 0.9;
@@ -21,6 +22,7 @@ const DEFRAGMENT_BELOW: f64 = 0.75;
 /// Compaction costs about two and a half markings, so below this share it is the better buy.
 const COMPACT_BELOW: f64 = 0.4;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Choice {
     Young,
     Full,
@@ -42,6 +44,9 @@ pub(crate) struct Policy {
     young_words: f64,
     /// The cost of the remembered set in the last young collection; it fades while none is done.
     remembering_cost: f64,
+    /// The cost of the roots that a young collection would scan, and of them all.
+    young_roots_cost: f64,
+    all_roots_cost: f64,
     /// Whether all old objects are watched, without which there can be no young collection.
     watched: bool,
     /// Whether the next full collection should watch its survivors.
@@ -66,6 +71,8 @@ impl Policy {
             young_cost: 0.0,
             young_words: 0.0,
             remembering_cost: 0.0,
+            young_roots_cost: 0.0,
+            all_roots_cost: 0.0,
             watched: true,
             young_may_pay: young_allowed,
             young_demanded: false,
@@ -99,6 +106,15 @@ impl Policy {
         }
     }
 
+    /// Notes the root slots of the collection that is about to run.
+    pub(crate) fn count_roots(&mut self, young: usize, all: usize) {
+        let all_roots_cost = all as f64 * COST_OF_A_ROOT;
+        // The next full collection has these roots to scan, whatever the last had.
+        self.cost = (self.cost + all_roots_cost - self.all_roots_cost).max(0.0);
+        (self.young_roots_cost, self.all_roots_cost) =
+            (young as f64 * COST_OF_A_ROOT, all_roots_cost);
+    }
+
     /// Whether the next collection may be young, so that the barrier must be on.
     pub(crate) fn remembers_stores(&self) -> bool {
         self.young_pays() || (self.watched && self.young_demanded)
@@ -119,15 +135,18 @@ impl Policy {
     fn young_would_pay(&self) -> bool {
         let free = (self.capacity - self.retained) * self.usable;
         let average = self.cost / (self.allocated + free).max(1.0);
-        let cost = COST_OF_A_PAUSE + self.young_cost + self.remembering_cost;
-        cost < MARGIN * average * (free - self.young_words)
+        self.cost_of_young() < MARGIN * average * (free - self.young_words)
+    }
+
+    fn cost_of_young(&self) -> f64 {
+        COST_OF_A_PAUSE + self.young_cost + self.remembering_cost + self.young_roots_cost
     }
 
     pub(crate) fn after_young(&mut self, survivors: Tally, entries: usize, slots: Words) {
         (self.young_cost, self.young_words) = (marking_cost(survivors), survivors.words.0.into());
         self.remembering_cost =
             entries as f64 * COST_OF_A_LOG_ENTRY + f64::from(slots.0) * COST_OF_A_REMEMBERED_SLOT;
-        self.cost += COST_OF_A_PAUSE + self.young_cost + self.remembering_cost;
+        self.cost += self.cost_of_young();
         self.retained += self.young_words;
         self.last_was_young = true;
     }
@@ -150,7 +169,8 @@ impl Policy {
 
     fn start_afresh(&mut self, live: Tally) {
         self.retained = live.words.0.into();
-        (self.cost, self.allocated) = (COST_OF_A_PAUSE + marking_cost(live), 0.0);
+        self.cost = COST_OF_A_PAUSE + marking_cost(live) + self.all_roots_cost;
+        self.allocated = 0.0;
         self.remembering_cost *= 0.75;
         self.last_was_young = false;
     }
@@ -185,5 +205,57 @@ impl MarkSample {
             all += now.count_ones();
         }
         if all == 0 { 1.0 } else { f64::from(new) / f64::from(all) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CAPACITY: Words = Words(12 << 20);
+    const LIVE: Tally = Tally { objects: 1 << 20, words: Words(4 << 20) };
+
+    /// The kinds of twenty collections of a full heap, as letters. `young` of the `live` data is new
+    /// at each, and there are so many `roots` that no young collection scans.
+    fn choices(live: Tally, young: f64, roots: usize) -> String {
+        let mut policy = Policy::new(CAPACITY, true);
+        let share = |count: u32| (f64::from(count) * young) as u32;
+        let survivors = Tally { objects: share(live.objects), words: Words(share(live.words.0)) };
+        let collect = |_| {
+            let choice = policy.choose(Demand::Any, CAPACITY, Some(Words::ZERO));
+            policy.count_roots(0, roots);
+            match choice {
+                Choice::Young => policy.after_young(survivors, 0, Words::ZERO),
+                _ => policy.after_full(live, young),
+            }
+            if choice == Choice::Young { 'y' } else { 'F' }
+        };
+        (0..20).map(collect).collect()
+    }
+
+    fn fulls(choices: &str) -> usize {
+        choices.matches('F').count()
+    }
+
+    #[test]
+    fn collections_are_young_while_little_survives_and_full_while_much_does() {
+        let [few, many] = [0.01, 1.0].map(|young| choices(LIVE, young, 0));
+        assert!((1..=3).contains(&fulls(&few)) && fulls(&many) >= 19, "{few} {many}");
+    }
+
+    #[test]
+    fn many_roots_make_young_collections_pay_though_nothing_is_alive() {
+        let [shallow, deep] = [0, 10_000_000].map(|roots| choices(Tally::default(), 1.0, roots));
+        assert!(fulls(&shallow) == 20 && fulls(&deep) <= 2, "{shallow} {deep}");
+    }
+
+    #[test]
+    fn waste_brings_defragmentation_and_more_waste_a_compaction() {
+        let verdicts = [10, 30, 70].map(|percent| {
+            let (mut policy, wasted) = (Policy::new(CAPACITY, false), CAPACITY / 100 * percent);
+            let choice = policy.choose(Demand::Any, CAPACITY - wasted, Some(wasted));
+            (choice == Choice::Compact, policy.wants_to_defragment())
+        });
+        assert_eq!(verdicts, [(false, false), (false, true), (true, true)]);
     }
 }

@@ -13,7 +13,7 @@
 //! large object even when there is enough of it; that is the price of not moving.
 #![forbid(unsafe_code)]
 
-use gclab_heap::timing::{Counter, Phase, PhaseTree};
+use gclab_heap::timing::{ByteSize, Counter, Phase, PhaseTree};
 use gclab_heap::{
     Built, BumpSpace, Collector, CollectorSpec, Feature, FreeLists, MarkBitmap, Memory, Outcome,
     Pause, Placement, Request, Setup, Span, Words,
@@ -72,13 +72,15 @@ impl Phases {
 impl MarkSweep {
     fn build(setup: &mut Setup) -> Built {
         let usable = setup.memory().up_to(setup.capacity());
+        let (kind, phases) = setup.kind("Full", "Pre Mark", Phases::declare);
+        setup.never_moves(kind);
         Ok(Box::new(MarkSweep {
             memory: setup.memory().clone(),
             space: BumpSpace::new(usable),
             usable,
             free: FreeLists::default(),
             marks: MarkBitmap::new(setup)?,
-            phases: setup.kind("Full", "Pre Mark", Phases::declare).1,
+            phases,
         }))
     }
 
@@ -163,5 +165,19 @@ impl Collector for MarkSweep {
             self.free = lists;
         }
         capacity
+    }
+
+    fn expand(&mut self, capacity: Words) -> bool {
+        let end = self.memory.up_to(capacity).end;
+        let gained = Span { start: std::mem::replace(&mut self.usable.end, end), end };
+        self.space.set_end(end);
+        // Nothing has been allocated there since the marking, but older objects may lie there.
+        let among_objects = gained.overlap(self.space.used());
+        self.marks.unmarked_runs(among_objects).for_each(|run| self.free.add(&self.memory, run));
+        true
+    }
+
+    fn metadata_size(&self) -> ByteSize {
+        self.free.metadata_size()
     }
 }

@@ -1,7 +1,7 @@
 //! A generational collector: parallel copying for the young, sliding compaction for all.
 //!
 //! Most objects die young, so most collections look at young objects only. New objects go in
-//! *eden*; large ones go straight to the *old* space, so that no young collection copies them. A
+//! *eden*, but for those so large that they would crowd it, which go straight to the *old* space. A
 //! young collection goes like this:
 //!
 //! 1. *Merge Heap Roots*: list the old slots that may refer to young objects. The write barrier
@@ -16,10 +16,12 @@
 //! The graph is then whole but eden cannot be freed, so a full collection follows at once.
 //!
 //! A full collection slides every live object to the bottom of the heap, which needs no spare room
-//! and makes them all old. It is also due when the old space has left eden too little.
+//! and makes them all old. It is also due when the old space has left eden too little, and it is
+//! the only kind while the `policy` finds that too much survives for young ones to pay.
 #![forbid(unsafe_code)]
 
 mod evacuator;
+mod policy;
 mod spaces;
 
 use std::sync::Arc;
@@ -34,6 +36,7 @@ use gclab_heap::{
 use gclab_trace::{Trace, Traced, Vocabulary};
 
 use crate::evacuator::Evacuator;
+use crate::policy::Policy;
 use crate::spaces::Spaces;
 
 /// The `parallel-young` collector.
@@ -62,6 +65,8 @@ struct ParallelYoung {
     /// The old slots that the last collection left referring to the survivor space.
     to_survivors: Vec<Span>,
     promotion_age: u32,
+    /// `None` unless the collector has been left to choose the kind of collection.
+    policy: Option<Policy>,
     marks: MarkBitmap,
     compactor: Compactor,
     young: (Kind, YoungPhases),
@@ -99,6 +104,7 @@ impl ParallelYoung {
             written: Arc::new(RememberedSet::new(setup)?),
             to_survivors: Vec::new(),
             promotion_age: setup.option("promotion-age", 0..=evacuator::STRANDED - 1)?,
+            policy: None,
             marks: MarkBitmap::new(setup)?,
             compactor: Compactor::new(setup)?,
             young: setup.kind("Young", "Pre Evacuate Collection Set", YoungPhases::declare),
@@ -124,7 +130,8 @@ impl ParallelYoung {
 
         let reach = if stranded.objects == 0 {
             let _timer = pause.times.time(phases.free);
-            self.spaces.after_evacuation(promoted.words);
+            let young_pays = self.young_pays_after(copied.words, self.old.words);
+            self.spaces.after_evacuation(promoted.words, young_pays);
             Reach::Young
         } else {
             let _timer = pause.times.time(phases.failure);
@@ -143,9 +150,18 @@ impl ParallelYoung {
             self.compactor.run(pause, &self.full.1, &self.marks, &used, evacuator::old_header);
         let young_survivors = used[1..].iter().map(|span| self.marks.count(span.overlap(young)));
         let promoted = young_survivors.sum();
-        self.spaces.after_compaction(compacted.end);
+        let young_pays = self.young_pays_after(promoted, compacted.live.words);
+        self.spaces.after_compaction(compacted.end, young_pays);
         self.old = compacted.live;
         Outcome { promoted, ..Outcome::exhaustive(compacted.live) }
+    }
+
+    fn young_pays_after(&mut self, survived: Words, old: Words) -> bool {
+        let (young, free) = (self.spaces.young_used(), self.spaces.capacity().saturating_sub(old));
+        self.policy.as_mut().is_none_or(|policy| {
+            policy.follow(survived, young, old, free);
+            policy.young_pays()
+        })
     }
 }
 
@@ -155,12 +171,17 @@ impl Collector for ParallelYoung {
     }
 
     fn allocate_large(&mut self, size: Words) -> Option<Placement> {
+        if !self.spaces.would_crowd_eden(size) {
+            let run = self.spaces.take_young(Request::exactly(size))?;
+            return Some(Placement { address: run.start, watched: false });
+        }
         let address = self.spaces.take_old(size)?;
         self.old.count(size);
         Some(Placement { address, watched: true })
     }
 
     fn plan(&mut self, demand: Demand, _: Words) -> Kind {
+        self.policy = (demand == Demand::Any).then(|| self.policy.take().unwrap_or_default());
         match demand {
             Demand::Any if self.spaces.can_promote() => self.young.0,
             Demand::Young if !self.spaces.is_full_due() => self.young.0,

@@ -15,6 +15,8 @@ use gclab_heap::{Address, BumpSpace, Memory, Request, Span, Words};
 const SURVIVOR_DIVISOR: u32 = 16;
 /// A full collection is due when only this fraction of that memory is still free.
 const FULL_DIVISOR: u32 = 4;
+/// An object of more than this fraction of eden is born old.
+const CROWDING_DIVISOR: u32 = 4;
 /// The least room to promote, as a share of eden.
 const MIN_PROMOTION_RATE: f64 = 0.125;
 /// The most: all of eden may survive, and the copy buffers waste some more.
@@ -35,6 +37,8 @@ pub(crate) struct Spaces {
     promotion_rate: f64,
     /// With less free memory than this, eden gets it all and the next collection is full.
     least_free: Words,
+    /// If not, eden gets it all in any case.
+    young_pays: bool,
 }
 
 impl Spaces {
@@ -50,6 +54,7 @@ impl Spaces {
             to_space,
             promotion_rate: MAX_PROMOTION_RATE,
             least_free: Words::ZERO,
+            young_pays: true,
         };
         spaces.redraw_all();
         spaces
@@ -76,7 +81,15 @@ impl Spaces {
         used
     }
 
-    fn young_used(&self) -> Words {
+    pub(crate) fn capacity(&self) -> Words {
+        self.all.len()
+    }
+
+    pub(crate) fn would_crowd_eden(&self, size: Words) -> bool {
+        size > self.eden.span().len() / CROWDING_DIVISOR && !self.is_full_due()
+    }
+
+    pub(crate) fn young_used(&self) -> Words {
         self.eden.used().len() + self.from_space.used().len()
     }
 
@@ -117,7 +130,7 @@ impl Spaces {
         address
     }
 
-    pub(crate) fn after_evacuation(&mut self, promoted: Words) {
+    pub(crate) fn after_evacuation(&mut self, promoted: Words, young_pays: bool) {
         let rate = f64::from(promoted.0) / f64::from(self.eden.used().len().0.max(1));
         let remembered = self.promotion_rate * PROMOTION_MEMORY;
         self.promotion_rate =
@@ -127,7 +140,12 @@ impl Spaces {
         mem::swap(&mut self.from_space, &mut self.to_space);
 
         let free = self.survivors_start() - self.old.top();
-        self.redraw_eden(if free < self.least_free { 0.0 } else { self.promotion_rate });
+        self.young_pays = young_pays;
+        self.redraw_eden(if free < self.least_free || !young_pays {
+            0.0
+        } else {
+            self.promotion_rate
+        });
     }
 
     pub(crate) fn after_failed_evacuation(&mut self) {
@@ -135,7 +153,8 @@ impl Spaces {
     }
 
     /// Makes all that lies below `end` the old space, and frees the rest.
-    pub(crate) fn after_compaction(&mut self, end: Address) {
+    pub(crate) fn after_compaction(&mut self, end: Address, young_pays: bool) {
+        self.young_pays = young_pays;
         for used in self.used() {
             self.memory.free(Span::between(used.start.max(end), used.end));
         }
@@ -155,7 +174,10 @@ impl Spaces {
     fn redraw_all(&mut self) {
         let free = self.all.end - self.old.top();
         self.least_free = free / FULL_DIVISOR;
-        self.redraw(free / SURVIVOR_DIVISOR, self.promotion_rate);
+        match self.young_pays {
+            true => self.redraw(free / SURVIVOR_DIVISOR, self.promotion_rate),
+            false => self.redraw(Words::ZERO, 0.0),
+        }
     }
 
     /// Redraws the young spaces, which are empty.

@@ -54,6 +54,12 @@ pub trait Barrier: Send + Sync {
     /// Sees a store before it happens. `log` is the calling mutator's own buffer.
     fn before_store(&self, store: Store, log: &mut Vec<LogEntry>);
 
+    /// With [`Watch::Overwrites`], sees that a mutator is about to read the weak reference or the
+    /// ephemeron `holder`, and may clear it first.
+    fn before_weak_read(&self, holder: Address) {
+        let _ = holder;
+    }
+
     /// With [`Watch::Overwrites`], sees that a mutator has got hold of `object` through a weak
     /// reference or an ephemeron.
     fn after_weak_read(&self, object: Address, log: &mut Vec<LogEntry>) {

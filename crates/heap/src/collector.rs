@@ -28,6 +28,15 @@ pub trait Collector: Send {
         capacity
     }
 
+    /// Grows to `capacity` words at once, between collections, and tells whether it can. A growing
+    /// heap tries this when a request is refused and a collection is not yet due, or would be a pause
+    /// of a concurrent collector's. The collector should go on planning for the last
+    /// [`resize`](Collector::resize), since this only makes up for memory that it could not use.
+    fn expand(&mut self, capacity: Words) -> bool {
+        let _ = capacity;
+        false
+    }
+
     /// Whether an object may straddle two runs that touch, so that the end of the first is not
     /// wasted. Asked once.
     fn joins_runs(&self) -> bool {
@@ -93,6 +102,12 @@ pub trait Collector: Send {
     fn duty(&mut self, size: Words) -> Option<Duty> {
         let _ = size;
         None
+    }
+
+    /// With [`Feature::Concurrency`](crate::Feature::Concurrency): what a mutator must do to start a
+    /// cycle, or to bring its end nearer, because one is wanted for `cause` whatever memory is free.
+    fn hasten(&mut self, cause: &'static str) -> Duty {
+        Duty::Pause(cause)
     }
 
     /// The phases and the length of the work beside the mutators that the last pause ended, if any.

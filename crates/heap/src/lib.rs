@@ -8,12 +8,12 @@
 //! |---|---|
 //! | write a collector | [`Collector`], [`CollectorSpec`], [`Setup`], [`Pause`] |
 //! | read, copy and forward objects | [`Memory`], [`Object`], [`Header`], [`Slot`] |
-//! | hand out memory | [`BumpSpace`], [`CopyBuffer`], [`FreeLists`], [`Holes`], [`FullBlocks`] |
+//! | hand out memory | [`BumpSpace`], [`CopyBuffer`], [`FreeLists`], [`Holes`], [`Survey`] |
 //! | mark | [`MarkBitmap`], [`Marker`] |
 //! | find old-to-young references | [`Barrier`], [`RememberedSet`] |
 //! | support weak references | [`WeakTables::process`] |
 //! | size the nursery or the heap | [`policy`] |
-//! | work beside the mutators | [`Duty`], [`Workers::spawn`], [`WorkClock`] |
+//! | work beside the mutators | [`Duty`], [`Workers::spawn`], [`RootSnapshot`], [`WeakCycle`], [`WorkClock`] |
 //! | work in parallel | [`Workers`], [`Pause::share_out`] |
 //! | watch a collector at work | [`record`] |
 //!
@@ -40,6 +40,7 @@ mod pause;
 pub mod policy;
 pub mod record;
 mod remembered;
+mod roots;
 mod setup;
 mod slot;
 mod space;
@@ -61,17 +62,18 @@ pub use mapping::{SideTable, TableEntry};
 pub use marks::{MarkBitmap, Marker};
 pub use memory::{Memory, Window, prefetch};
 pub use object::Object;
-pub use pause::{Pause, RootKind, RootRange, RootSlot};
+pub use pause::Pause;
 pub use remembered::{MergePhases, RememberedSet};
+pub use roots::{RootArray, RootKind, RootRange, RootSlot, RootSnapshot};
 pub use setup::{Declarations, Kind, KindFrame, Setup};
 pub use slot::Slot;
-pub use space::{BumpSpace, CopyBuffer, FreeLists, FullBlocks, Holes};
+pub use space::{BumpSpace, CopyBuffer, FreeLists, Granularity, Holes, Survey};
 pub use spec::{Built, CollectorOption, CollectorSpec, Feature, SetupError};
 pub use types::{FieldInfo, FieldKind, Layout, TypeInfo};
 pub use units::{Address, Span, Tally, Words};
-pub use weak::{Harvest, Opaque, Scope, Survivors, WeakPhases, WeakTables};
+pub use weak::{Opaque, OwnedSizes, Scope, Survivors, WeakCycle, WeakPhases, WeakTables};
 pub use widths::{copy_bytes, fill_four, load_byte, store_byte};
 pub use work_clock::{Stopwatch, WorkClock};
-pub use workers::{Access, Worker, Workers};
+pub use workers::{Access, Errands, Worker, Workers};
 
 pub use gclab_timing as timing;

@@ -16,7 +16,7 @@ use crate::{Address, Header, Layout, Memory, Object, RootKind, RootRange, TypeIn
 /// memory.set_header(Memory::START, UNIT.header());
 /// let slots = [RootSlot::new(Slot::to(Memory::START))];
 ///
-/// let graph = LiveGraph::trace(&memory, &[RootRange { kind: RootKind::Local, slots: &slots, settled: 0 }]);
+/// let graph = LiveGraph::trace(&memory, &[RootRange { kind: RootKind::Local, slots: &slots, settled: 0, array: None }]);
 /// assert_eq!(graph.objects().map(|(_, info)| info.name()).collect::<Vec<_>>(), ["Unit"]);
 /// # Ok::<(), std::io::Error>(())
 /// ```

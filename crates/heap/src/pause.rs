@@ -1,87 +1,18 @@
 //! What a collector is given while the mutators are stopped.
 
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use gclab_timing::{Phase, PhaseTimes, WorkerTimes};
 
 use crate::record::Event;
-use crate::{Access, Address, Kind, LogEntry, Memory, Slot, Tally, WeakTables, Worker, Workers};
+use crate::{
+    Access, Address, Kind, LogEntry, Memory, RootRange, RootSlot, Scope, Tally, WeakTables, Worker,
+    Workers,
+};
 
 /// Tasks that take less than this in all are done before a helper could wake.
 const WORTH_WAKING: Duration = Duration::from_micros(30);
-
-/// A slot outside the heap.
-#[derive(Debug, Default)]
-pub struct RootSlot(AtomicU32);
-
-impl RootSlot {
-    /// A root that holds `value`.
-    #[inline(always)]
-    pub fn new(value: Slot) -> RootSlot {
-        RootSlot(AtomicU32::new(value.0))
-    }
-
-    /// What it holds.
-    #[inline(always)]
-    pub fn get(&self) -> Slot {
-        Slot(self.0.load(Relaxed))
-    }
-
-    /// Replaces what it holds.
-    #[inline(always)]
-    pub fn set(&self, value: Slot) {
-        self.0.store(value.0, Relaxed);
-    }
-}
-
-/// Where roots come from. Each kind is timed apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RootKind {
-    /// Handles held by Rust code.
-    Local,
-    /// An interpreter's stack of values.
-    ValueStack,
-    /// An interpreter's global variables.
-    Globals,
-    /// The constants of an interpreter's program.
-    Constants,
-    /// Handles that any thread can use, and the objects in finalization queues.
-    Shared,
-}
-
-impl RootKind {
-    /// Every kind.
-    pub const ALL: [RootKind; 5] = [
-        RootKind::Local,
-        RootKind::ValueStack,
-        RootKind::Globals,
-        RootKind::Constants,
-        RootKind::Shared,
-    ];
-
-    /// The kind's name in the log and the dump.
-    pub fn name(self) -> &'static str {
-        match self {
-            RootKind::Local => "Local Roots",
-            RootKind::ValueStack => "Value Stack Roots",
-            RootKind::Globals => "Global Variable Roots",
-            RootKind::Constants => "Constant Roots",
-            RootKind::Shared => "Shared Roots",
-        }
-    }
-}
-
-/// Roots that lie together. No slot is in two ranges.
-#[derive(Clone, Copy, Debug)]
-pub struct RootRange<'a> {
-    /// Where they come from.
-    pub kind: RootKind,
-    /// The roots, some of which may hold no reference.
-    pub slots: &'a [RootSlot],
-    /// How many of the first slots are known to refer to no young object.
-    pub settled: usize,
-}
 
 /// One collection's view of the stopped world.
 #[derive(Clone, Copy, Debug)]
@@ -114,6 +45,11 @@ impl<'a> Pause<'a> {
             memory.record(Event::Roots(roots));
             rest.find_map(|root| Some((root, root.get().reference()?)))
         })
+    }
+
+    /// How many root slots a trace of `scope` has to read.
+    pub fn root_count(&self, scope: Scope) -> usize {
+        self.roots.iter().map(|range| range.within(scope).len()).sum()
     }
 
     /// Runs `task` for each number below `tasks`, starting them in order, and gives the results in

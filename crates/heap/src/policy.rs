@@ -36,7 +36,9 @@ pub struct Feedback {
     pub full: bool,
     /// How long the mutators have been stopped for it.
     pub pause: Duration,
-    /// How long they ran before it.
+    /// How long its marking ran beside them.
+    pub concurrent_time: Duration,
+    /// How long they ran before it. A concurrent cycle counts as one collection.
     pub mutator_time: Duration,
     /// What they allocated in that time.
     pub allocated: ByteSize,
@@ -45,8 +47,10 @@ pub struct Feedback {
     /// The part of that which became old.
     pub promoted: ByteSize,
     /// All that is in the heap now. After a full collection, this is the live data, and leaves out
-    /// what was allocated during a concurrent cycle.
+    /// what was allocated during a concurrent cycle and what was kept only to be finalized.
     pub used: ByteSize,
+    /// The size of the roots, which a full collection has to scan too.
+    pub roots: ByteSize,
     /// The size of the heap.
     pub capacity: ByteSize,
 }
@@ -68,8 +72,9 @@ pub trait NurseryPolicy: Send {
 /// Decides how large a growing heap is.
 pub trait HeapPolicy: Send {
     /// How much room for objects the heap should have, or `None` for no change. It is asked after
-    /// each collection, and obeyed after a full one. The runtime adds any copy reserve, keeps the
-    /// heap within its limits, and grows it anyway if an allocation needs that.
+    /// each collection, and obeyed after a full one. The runtime adds any copy reserve and room
+    /// for the roots' sake, keeps the heap within its limits, and grows it anyway if fragmentation
+    /// or an allocation needs that.
     fn room(&mut self, last: &Feedback) -> Option<ByteSize>;
 }
 
@@ -127,32 +132,71 @@ impl NurseryPolicy for PauseGoal {
     }
 }
 
-/// Room for a multiple of the live data; three times, by default. It shrinks only to half or less,
-/// so that a steady program does not resize the heap at every collection.
+/// Room for a multiple of the live data. It shrinks only to half or less, so that a steady program
+/// does not resize the heap at every collection.
+///
+/// By default the multiple is three. If the live data is steady and collecting takes over a third of
+/// the time, it is four, and the room has the roots' size and up to 32 MiB more.
 #[derive(Clone, Copy, Debug)]
 pub struct Proportional {
     factor: f64,
+    heeds_time: bool,
     room: ByteSize,
+    /// The live data at the last full collection, and the sums since.
+    live: ByteSize,
+    allocated: ByteSize,
+    collecting: Duration,
+    elapsed: Duration,
 }
 
 impl Proportional {
-    /// Room for `factor` times the live data.
+    /// Room for `factor` times the live data, however long collections take.
     pub fn new(factor: f64) -> Proportional {
-        Proportional { factor, room: ByteSize::ZERO }
+        Proportional {
+            factor,
+            heeds_time: false,
+            room: ByteSize::ZERO,
+            live: ByteSize::ZERO,
+            allocated: ByteSize::ZERO,
+            collecting: Duration::ZERO,
+            elapsed: Duration::ZERO,
+        }
+    }
+
+    /// More room saves nothing while all that is allocated stays alive, or if the program collects
+    /// long before the room is used.
+    fn is_slow(&self, live: ByteSize) -> bool {
+        let is_steady = live.bytes() <= self.live.bytes() + self.live.bytes() / 4;
+        self.heeds_time
+            && is_steady
+            && self.allocated.bytes() >= live.bytes() / 2
+            && 3 * self.collecting > self.elapsed
     }
 }
 
 impl Default for Proportional {
     fn default() -> Proportional {
-        Proportional::new(3.0)
+        Proportional { heeds_time: true, ..Proportional::new(3.0) }
     }
 }
 
 impl HeapPolicy for Proportional {
     fn room(&mut self, last: &Feedback) -> Option<ByteSize> {
-        let wanted = ByteSize((last.used.bytes() as f64 * self.factor) as u64);
-        if last.full && (wanted > self.room || wanted.bytes() <= self.room.bytes() / 2) {
-            self.room = wanted;
+        self.allocated += last.allocated;
+        self.collecting += last.pause + last.concurrent_time;
+        self.elapsed += last.pause + last.mutator_time;
+        if last.full {
+            let mut wanted = ByteSize((last.used.bytes() as f64 * self.factor) as u64);
+            if self.is_slow(last.used + last.roots) {
+                // A little more memory buys the most time where there is little live data.
+                wanted +=
+                    last.used + last.roots + ByteSize(8 * last.used.bytes()).min(ByteSize::mib(32));
+            }
+            if wanted > self.room || wanted.bytes() <= self.room.bytes() / 2 {
+                self.room = wanted;
+            }
+            (self.live, self.allocated) = (last.used + last.roots, ByteSize::ZERO);
+            (self.collecting, self.elapsed) = Default::default();
         }
         Some(self.room)
     }
@@ -194,5 +238,39 @@ impl Setup {
                 "it must be auto, appel, a size of at least 1K such as 4M, or a time such as 2ms",
             )
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The room after each full collection, which finds so many MiB alive and pauses so long, after
+    /// the mutators have run for 10 ms and allocated 200 MiB.
+    fn rooms<const N: usize>(mut policy: Proportional, cycles: [(u64, u64); N]) -> [u64; N] {
+        cycles.map(|(live, pause)| {
+            let last = Feedback {
+                full: true,
+                used: ByteSize::mib(live),
+                pause: Duration::from_millis(pause),
+                mutator_time: Duration::from_millis(10),
+                allocated: ByteSize::mib(200),
+                ..Feedback::default()
+            };
+            policy.room(&last).unwrap().bytes() >> 20
+        })
+    }
+
+    #[test]
+    fn the_room_follows_the_live_data_up_at_once_and_down_only_by_half_or_more() {
+        let cycles = [100, 110, 60, 55].map(|live| (live, 1));
+        assert_eq!(rooms(Proportional::default(), cycles), [300, 330, 330, 165]);
+    }
+
+    #[test]
+    fn slow_collections_of_steady_data_bring_more_room_unless_a_factor_was_chosen() {
+        let cycles = [(50, 20), (100, 20), (100, 4), (100, 6), (2, 6)];
+        assert_eq!(rooms(Proportional::default(), cycles), [150, 300, 300, 432, 24]);
+        assert_eq!(rooms(Proportional::new(3.0), cycles)[3], 300);
     }
 }

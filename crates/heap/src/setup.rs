@@ -43,6 +43,8 @@ pub struct KindFrame {
     pub retry_allocation: Phase,
     /// Whether the collector only [estimates](Setup::estimates_promotion) what this kind promotes.
     pub promoted_is_estimate: bool,
+    /// Whether this kind may move objects, as it may unless it is [declared](Setup::never_moves) not to.
+    pub may_move: bool,
 }
 
 /// All that a collector declared while it was built, for the runtime.
@@ -167,6 +169,7 @@ impl Setup {
             resize,
             retry_allocation,
             promoted_is_estimate: false,
+            may_move: true,
         });
         (Kind(self.declared.kinds.len() - 1), phases)
     }
@@ -175,6 +178,12 @@ impl Setup {
     /// from a sample, so that the figures say so.
     pub fn estimates_promotion(&mut self, kind: Kind) {
         self.declared.kinds[kind.0].promoted_is_estimate = true;
+    }
+
+    /// Declares that collections of this kind move no object. That saves the runtime from copying
+    /// many roots back after each.
+    pub fn never_moves(&mut self, kind: Kind) {
+        self.declared.kinds[kind.0].may_move = false;
     }
 
     /// Declares work that is done outside pauses, to be shown in the dump under `name`.

@@ -10,6 +10,7 @@ mod child;
 mod files;
 mod limits;
 mod mapping;
+mod processor;
 #[cfg(target_os = "linux")]
 mod procfs;
 mod resources;
@@ -20,6 +21,7 @@ pub use child::ChildProcess;
 pub use files::{copy_file_access, is_descriptor_path, link_unnamed_file};
 pub use limits::{memory_limit_bytes, reservable_bytes};
 pub use mapping::Mapping;
+pub use processor::Processor;
 pub use resources::{OutOfMemoryKills, Resource};
 pub use signals::{Signal, SignalListener};
 pub use usage::{ThreadClock, peak_resident_bytes, process_cpu_time, thread_cpu_time};

@@ -51,8 +51,8 @@ pub enum StallCause {
     Roots,
     /// Getting back to work after a pause, or waiting for the other threads to do so.
     Resume,
-    /// Rebuilding the index of identity hashes or of owned values after a collection.
-    WeakIndex,
+    /// Queueing the objects that a concurrent cycle kept for finalization.
+    Finalization,
     /// Dropping the Rust values of dead objects.
     Destructors,
     /// Writing the log and calling the heap's listeners.
@@ -68,7 +68,7 @@ impl StallCause {
             StallCause::Barrier => "Barrier",
             StallCause::Roots => "Roots",
             StallCause::Resume => "Resume",
-            StallCause::WeakIndex => "Weak Index",
+            StallCause::Finalization => "Finalization",
             StallCause::Destructors => "Destructors",
             StallCause::Listeners => "Listeners",
         }

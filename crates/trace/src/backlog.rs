@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 use std::{hint, thread};
 
-use gclab_heap::{Access, Memory, Span};
+use gclab_heap::{Access, Address, Memory, Span};
 
 use super::sync::parking_lot::{Condvar, Mutex, MutexGuard};
 use super::sync::{AtomicBool, Instant};
@@ -51,9 +51,9 @@ struct Pool {
 impl Backlog {
     /// Adds the slots of some grey objects, as a share that the caller holds.
     pub fn start(&self, slots: impl IntoIterator<Item = Span>) -> Share<'_> {
-        let mut grey = Grey::default();
-        slots.into_iter().for_each(|slots| grey.push_slots(slots));
-        self.share(&mut self.pool.lock(), grey)
+        let mut share = self.share(&mut self.pool.lock(), Grey::default());
+        share.add_slots(slots);
+        share
     }
 
     /// Takes a share if one is waiting. If not, the holders of the others are asked to split them.
@@ -143,6 +143,16 @@ impl Share<'_> {
     /// Whether there is more to do: it has grey objects, and the backlog is open.
     pub fn has_work(&self) -> bool {
         self.grey.len() > 0 && !self.backlog.is_closed()
+    }
+
+    /// Adds the slots of objects that have been visited.
+    pub fn add_slots(&mut self, slots: impl IntoIterator<Item = Span>) {
+        slots.into_iter().for_each(|slots| self.grey.push_slots(slots));
+    }
+
+    /// Adds objects that have yet to be visited.
+    pub fn add_objects(&mut self, objects: impl IntoIterator<Item = Address>) {
+        objects.into_iter().for_each(|object| self.grey.push_object(object));
     }
 
     /// Follows up to `edges` references, and gives how many. The visitor must not move objects.

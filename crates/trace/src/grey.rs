@@ -153,6 +153,11 @@ impl Grey {
         }
     }
 
+    /// Adds an object to be visited, by a visitor that does not move it.
+    pub(crate) fn push_object(&mut self, object: Address) {
+        self.far.push(Edge { slot: Address::NULL, target: object.offset() });
+    }
+
     /// Scans slots at once, and adds the edges that `visitor` wants.
     pub(crate) fn scan(&mut self, memory: &Memory, visitor: &impl Visitor, slots: Span) {
         let before = self.far.len;

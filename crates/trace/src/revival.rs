@@ -1,6 +1,6 @@
 //! Tracing on from the objects that weak processing decides to keep.
 
-use gclab_heap::{Access, Address, Memory, Pause, Scope, Survivors, Tally, WeakPhases};
+use gclab_heap::{Access, Address, Memory, Pause, Scope, Survivors, Tally, WeakPhases, Words};
 
 use crate::grey::Grey;
 use crate::{Visit, Visitor};
@@ -13,7 +13,8 @@ pub fn process_weak_tables<V: Visitor>(
     scope: Scope,
     visitor: V,
 ) -> (Tally, V) {
-    let mut revival = Revival { memory: pause.memory, visitor, grey: Grey::default() };
+    let mut revival =
+        Revival { memory: pause.memory, visitor, grey: Grey::default(), kept: Words::ZERO };
     pause.weak.process(pause, phases, scope, &mut revival);
     (revival.visitor.finish(Access::Exclusive), revival.visitor)
 }
@@ -23,6 +24,7 @@ struct Revival<'a, V> {
     memory: &'a Memory,
     visitor: V,
     grey: Grey,
+    kept: Words,
 }
 
 impl<V: Visitor> Survivors for Revival<'_, V> {
@@ -31,7 +33,8 @@ impl<V: Visitor> Survivors for Revival<'_, V> {
     }
 
     fn keep(&mut self, object: Address, reached: &mut dyn FnMut(Address)) -> Address {
-        let mut reporter = Reporter { visitor: &mut self.visitor, reached };
+        let Revival { memory, visitor, kept, .. } = self;
+        let mut reporter = Reporter { memory, visitor, kept, reached };
         let visit = reporter.visit(object, Access::Exclusive);
         self.grey.push_slots(visit.slots);
         while self.grey.len() > 0 {
@@ -39,11 +42,17 @@ impl<V: Visitor> Survivors for Revival<'_, V> {
         }
         visit.address
     }
+
+    fn kept(&self) -> Words {
+        self.kept
+    }
 }
 
 /// A visitor that also reports what it visits.
 struct Reporter<'a, V> {
+    memory: &'a Memory,
     visitor: &'a mut V,
+    kept: &'a mut Words,
     reached: &'a mut dyn FnMut(Address),
 }
 
@@ -53,8 +62,13 @@ impl<V: Visitor> Visitor for Reporter<'_, V> {
     }
 
     fn visit(&mut self, object: Address, access: Access) -> Visit {
+        let was_dead = self.visitor.survivor(object).is_none();
+        let visit = self.visitor.visit(object, access);
         (self.reached)(object);
-        self.visitor.visit(object, access)
+        if was_dead {
+            *self.kept += self.memory.object(visit.address).size;
+        }
+        visit
     }
 
     fn survivor(&self, object: Address) -> Option<Address> {

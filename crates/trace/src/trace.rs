@@ -13,7 +13,7 @@ use crate::grey::Grey;
 use crate::revival::process_weak_tables;
 use crate::sharing::{Exchange, Member, Packet};
 
-/// A longer range of roots is scanned and visited in parts of this many. A list of all the roots in
+/// Roots are scanned and visited in parts of about this many. A list of all the roots in
 /// a deep stack would take four times the stack's memory.
 const ROOTS_LISTED: usize = 64 << 10;
 /// The roots that are visited before the grey set is emptied, which keeps it small.
@@ -153,12 +153,16 @@ impl Trace {
     ) -> Traced<V> {
         let mut traced = self.trace_strongly(pause, remembered, &visitor);
         if !pause.weak.is_empty() {
-            let scope = if self.heap_roots.is_some() { Scope::Young } else { Scope::Full };
-            let (revived, visitor) = process_weak_tables(pause, &self.weak, scope, visitor());
+            let (revived, visitor) =
+                process_weak_tables(pause, &self.weak, self.scope(), visitor());
             traced.tally += revived;
             traced.visitors.push(visitor);
         }
         traced
+    }
+
+    fn scope(&self) -> Scope {
+        if self.heap_roots.is_some() { Scope::Young } else { Scope::Full }
     }
 
     fn trace_strongly<V: Visitor + Send>(
@@ -212,17 +216,16 @@ impl<'a, V: Visitor> Tracer<'a, V> {
         let mut scanning = self.times.time(phases.roots);
         for (kind, phase, scanned) in phases.root_kinds {
             for range in self.pause.roots.iter().filter(|range| range.kind == kind) {
-                let skipped = if phases.heap_roots.is_some() { range.settled } else { 0 };
-                let mut slots = &range.slots[skipped..];
-                self.times.count(scanned, slots.len() as u64);
-                while let Some(part) = slots.split_off(..ROOTS_LISTED) {
+                for part in range.within(phases.scope()).chunks(ROOTS_LISTED) {
+                    self.times.count(scanned, part.len() as u64);
                     self.scan_roots(phase, part, &mut found);
-                    drop(scanning);
-                    self.visit_roots(&found);
-                    found.clear();
-                    scanning = self.times.time(phases.roots);
+                    if found.len() >= ROOTS_LISTED {
+                        drop(scanning);
+                        self.visit_roots(&found);
+                        found.clear();
+                        scanning = self.times.time(phases.roots);
+                    }
                 }
-                self.scan_roots(phase, slots, &mut found);
             }
         }
         drop(scanning);

@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 
 use super::sizing::{self, Sizing};
 use super::{
-    Core, Heap, HeapId, Inspector, Ledger, Listener, Safepoints, Shared, StallListener,
-    StopListener, StoppedWorld, WorldStop,
+    Core, Heap, HeapId, Inspector, Ledger, Listener, Safepoints, Shared, SharedSlots,
+    StallListener, StopListener, StoppedWorld, WorldStop,
 };
 use crate::{BuildError, ByteSize, Collection, CollectorSpec, Stall, Unsupported, collectors};
 
@@ -185,7 +185,7 @@ impl HeapBuilder {
         };
         let memory = setup.memory().clone();
         let verifier = self.verify.then(|| Verifier::new(memory.clone()));
-        let barrier = collector.barrier();
+        let (barrier, is_concurrent) = (collector.barrier(), spec.supports(Feature::Concurrency));
         let shared = Shared {
             log_limit: barrier.as_ref().map_or(usize::MAX, |barrier| barrier.log_limit()),
             barrier,
@@ -193,9 +193,10 @@ impl HeapBuilder {
             stress: self.stress,
             safepoints: Safepoints::default(),
             ledger: Mutex::new(Ledger::new(sizing.capacity(), collector.metadata_size())),
-            core: Mutex::new(Core::new(collector, memory.span(), sizing, verifier)),
+            core: Mutex::new(Core::new(collector, memory.span(), sizing, verifier, is_concurrent)),
             memory,
-            shared_slots: Mutex::default(),
+            shared_slots: SharedSlots::default(),
+            registered_words: 0.into(),
             weak: WeakTables::default(),
             id: HeapId::next(),
             spec,

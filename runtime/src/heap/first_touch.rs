@@ -22,8 +22,10 @@ impl FirstTouches {
         if self.handed_out.len() < pages.end {
             self.handed_out.resize(pages.end, false);
         }
+        // The pages of a longer run are faulted as its object is filled.
+        let last_due = pages.start + 1;
         for page in pages {
-            if !std::mem::replace(&mut self.handed_out[page], true) {
+            if !std::mem::replace(&mut self.handed_out[page], true) && page <= last_due {
                 self.due.push(Span::new(Address::of_word(page * PAGE).max(run.start), Words(1)));
             }
         }

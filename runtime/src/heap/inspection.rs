@@ -49,9 +49,10 @@ impl StoppedWorld<'_> {
     /// Finds the reachable objects, on this thread alone.
     pub fn live_graph(&self) -> LiveGraph<'_> {
         self.was_walked.set(true);
-        let shared = self.heap.shared_slots.lock().copy_out();
-        let roots: Vec<_> = root_ranges(self.mutators, &shared).collect();
-        LiveGraph::trace(&self.heap.memory, &roots)
+        self.heap.shared_slots.lend(|shared| {
+            let roots: Vec<_> = root_ranges(self.mutators, shared).collect();
+            LiveGraph::trace(&self.heap.memory, &roots)
+        })
     }
 }
 

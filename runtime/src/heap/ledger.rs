@@ -21,7 +21,7 @@ struct Attached {
 pub(crate) struct Ledger {
     pub(super) recorder: Recorder,
     pub(super) created: Instant,
-    pub(super) capacity: Words,
+    pub(crate) capacity: Words,
     /// What the collector and the runtime have allocated for collections, as of the last one.
     pub(super) metadata: ByteSize,
     pub(super) pause_cpu: PauseCpu,

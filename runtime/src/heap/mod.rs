@@ -8,11 +8,13 @@ mod first_touch;
 mod handover;
 mod inspection;
 mod ledger;
+mod overhead_limit;
 mod prefault;
 mod safepoint;
 mod shared_slots;
 mod sizing;
 mod stop;
+mod triggers;
 mod verification;
 
 use std::fmt;
@@ -25,7 +27,7 @@ use gclab_timing::Gauges;
 use parking_lot::Mutex;
 
 pub use self::builder::HeapBuilder;
-pub(crate) use self::core::Core;
+pub(crate) use self::core::{Core, Task};
 pub(crate) use self::handover::Handover;
 pub use self::inspection::{StoppedWorld, WorldStop};
 use self::ledger::Ledger;
@@ -93,8 +95,10 @@ pub(crate) struct Shared {
     pub(crate) safepoints: Safepoints<Handover>,
     pub(crate) core: Mutex<Core>,
     pub(crate) ledger: Mutex<Ledger>,
-    pub(crate) shared_slots: Mutex<SharedSlots>,
+    pub(crate) shared_slots: SharedSlots,
     pub(crate) weak: WeakTables,
+    /// The size of the objects that have been registered for finalization since the last collection.
+    pub(crate) registered_words: AtomicU64,
     pub(crate) id: HeapId,
     pub(crate) spec: CollectorSpec,
     limit: ByteSize,
@@ -104,6 +108,12 @@ pub(crate) struct Shared {
     stall_listeners: Vec<StallListener>,
     stop_listeners: Vec<StopListener>,
     inspectors: Vec<Inspector>,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.weak.drop_values();
+    }
 }
 
 impl Heap {

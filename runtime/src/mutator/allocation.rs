@@ -4,12 +4,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use gclab_heap::record::Event;
 use gclab_heap::{
-    Address, Demand, Duty, Feature, Placement, Request, Span, Stopwatch, TypeInfo, Window, Words,
+    Address, Demand, Duty, Feature, Placement, Span, Stopwatch, TypeInfo, Window, Words,
 };
 
 use super::Mutator;
+use super::buffers::SMALL;
 use super::odometer::Fresh;
-use crate::heap::{Core, cause};
+use crate::heap::{Core, Task, cause};
 use crate::{OutOfMemory, StallCause};
 
 /// Under stress, what the `turn`th collection is asked for. Several small ones come together, so
@@ -31,13 +32,29 @@ impl Mutator {
         info: &'static TypeInfo,
         size: Words,
     ) -> Result<(&Mutator, &Window), OutOfMemory> {
-        if size <= Request::MAX_NEED
-            && let Some(fresh) = self.bump(info, size, size)
-        {
+        let address = if size > SMALL {
+            self.reborrow().allocate_medium(info, size)?
+        } else if let Some(fresh) = self.bump(info, size, size) {
             return Ok((self, self.fresh_words(fresh)));
-        }
-        let address = self.reborrow().allocate_slowly(info, size)?;
+        } else {
+            self.reborrow().allocate_slowly(info, size)?
+        };
         Ok((self, self.memory().window(address)))
+    }
+
+    #[inline(never)]
+    fn allocate_medium(
+        &mut self,
+        info: &'static TypeInfo,
+        size: Words,
+    ) -> Result<Address, OutOfMemory> {
+        if let Some(header) = info.registered_header()
+            && let Some(Placement { address, .. }) = self.local().bump_medium(size)
+        {
+            self.memory().set_header(address, header);
+            return Ok(address);
+        }
+        self.allocate_slowly(info, size)
     }
 
     /// The fast path alone: fails unless `room` words are free, all of which the caller may write.
@@ -92,32 +109,39 @@ impl Mutator {
                 stop.make_room(size, |core| local.replenish(size, core))
             });
             let Some(result) = collected else { continue };
+            // The page faults of that room are left until the other threads run again.
+            self.on_slow_path(|_| ());
             // A collection while dead values are dropped takes that room back. And they may have
             // held shared roots, without which there would be room.
-            match self.drop_dead_values() {
+            match self.after_collection(result.is_err()) {
                 Some(collected) if collected || result.is_err() => {}
                 _ => return result,
             }
         }
     }
 
-    /// Allocates with more memory from the collector, once its duty is done, if it sets one.
+    /// Allocates with more memory from the collector, once its task is done, if it sets one.
     fn ask_for_memory(&mut self, size: Words) -> Option<Placement> {
         let local = self.local();
-        let unless_on_duty = |core: &mut Core| match core.duty(size) {
+        let unless_busy = |core: &mut Core| match core.task_before_refill(size, &local.heap.shared)
+        {
             None => Ok(local.replenish(size, core)),
-            Some(duty) => Err(duty),
+            Some(task) => Err(task),
         };
-        self.on_slow_path(unless_on_duty).unwrap_or_else(|duty| {
-            self.do_duty(duty);
+        self.on_slow_path(unless_busy).unwrap_or_else(|task| {
+            self.do_task(task);
             self.on_slow_path(|core| self.local().replenish(size, core))
         })
     }
 
-    pub(super) fn on_slow_path<R>(&self, work: impl FnOnce(&mut Core) -> R) -> R {
+    fn on_slow_path<R>(&self, work: impl FnOnce(&mut Core) -> R) -> R {
         let stopwatch = Stopwatch::start();
         let mut core = self.heap().shared.core.lock();
+        let capacity = core.capacity();
         let (result, fresh_pages) = (work(&mut core), core.take_fresh_pages());
+        if core.capacity() != capacity {
+            self.heap().shared.ledger.lock().capacity = core.capacity();
+        }
         drop(core);
         fresh_pages.into_iter().for_each(|page| self.memory().commit(page));
         let elapsed = self.charge(stopwatch);
@@ -126,14 +150,16 @@ impl Mutator {
         result
     }
 
-    fn do_duty(&mut self, duty: Duty) {
-        match duty {
-            Duty::Assist(work) => self.collector_work(StallCause::Pacer, work),
-            Duty::Pause(cause) => {
-                // If another thread stops the world first, the collector will ask again if need be.
-                let own = self.stop_the_world(|stop, _| stop.collect(cause, Demand::Step));
-                own.and_then(|_| self.drop_dead_values());
-            }
+    pub(crate) fn do_task(&mut self, task: Task) {
+        let (cause, demand) = match task {
+            Task::Duty(Duty::Assist(work)) => return self.collector_work(StallCause::Pacer, work),
+            Task::ClearAway => return self.clear_away_some(),
+            Task::Duty(Duty::Pause(cause)) => (cause, Demand::Step),
+            Task::Collect(cause, demand) => (cause, demand),
+        };
+        // If another thread stops the world first, the task will be set again if need be.
+        if self.stop_the_world(|stop, _| stop.collect(cause, demand)).is_some() {
+            self.after_collection(false);
         }
     }
 }

@@ -63,7 +63,9 @@ impl Attachment {
         let entry = heap.shared.safepoints.enter();
         let attachment = Attachment(block);
         entry.unwrap_or_else(|deadlock| panic!("{deadlock}"));
-        attachment.local().watch.set(heap.shared.core.lock().watch());
+        let mut core = heap.shared.core.lock();
+        attachment.local().watch.set(core.watch());
+        attachment.local().inherit(core.spare_buffers.pop().unwrap_or_default());
         Ok(attachment)
     }
 }
@@ -113,7 +115,10 @@ impl DerefMut for Attachment {
 impl Drop for Attachment {
     fn drop(&mut self) {
         let Local { heap, log, odometer, .. } = self.local();
-        heap.shared.core.lock().log.append(&mut log.borrow_mut());
+        let mut core = heap.shared.core.lock();
+        core.log.append(&mut log.borrow_mut());
+        core.spare_buffers.push(self.local().bequeath());
+        drop(core);
         heap.shared.ledger.lock().detach(odometer);
         heap.shared.safepoints.leave();
         // SAFETY: the ledger has dropped its view, and every `&Mutator` borrowed `self`.

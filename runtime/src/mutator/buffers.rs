@@ -1,48 +1,78 @@
-//! The free memory that one mutator holds: its thread-local allocation buffer.
+//! The free memory that one mutator holds: its thread-local allocation buffers.
 //!
-//! The collector hands over a batch of free runs, and the mutator bumps through them in turn. When
-//! an object does not fit and much of the run is still free, the run is kept for smaller objects,
-//! and this one goes to a second, *overflow* run, as in Immix.
+//! The collector hands over a batch of free runs, and the mutator bumps through them in turn. Small
+//! objects share one buffer, and each *size class* of medium objects has its own. So a small survivor
+//! never pins the room of a much larger temporary, and the hole that an object leaves suits its class.
+//!
+//! When a small object does not fit and much of the run is still free, the run is kept for smaller
+//! ones, and this one goes to an *overflow* buffer, as in Immix.
 
 use gclab_heap::{Placement, Request, Span, Words};
 
 use super::Local;
 use crate::heap::Core;
 
+/// The largest small object: 512 bytes.
+pub(crate) const SMALL: Words = Words(128);
+/// The overflow buffer, and one for each doubling of size up to that of a large object.
+const CLASSES: usize = 1 + (Request::MAX_NEED.0 / SMALL.0).ilog2() as usize;
+
 /// The rest of a run is given up if it is less than this, or than a quarter of the run.
 const WORTH_KEEPING: Words = Words(16);
 /// It is also given up after this many objects have not fitted, since those miss the fast path.
 const MAX_MISSES: u32 = 8;
+/// A batch starts at 4 KiB and doubles, so a thread holds no more than about what it has used.
+const FIRST_BATCH: Words = Words(1 << 10);
 
-/// Runs in the order that the collector gave them.
-#[derive(Debug, Default)]
-struct Queue {
-    runs: Vec<Span>,
-    next: usize,
-}
-
-impl Queue {
-    fn pop(&mut self) -> Option<Span> {
-        let run = *self.runs.get(self.next)?;
-        self.next += 1;
-        Some(run)
-    }
-
-    fn clear(&mut self) {
-        self.runs.clear();
-        self.next = 0;
-    }
+/// The class of an object that is not large. It is zero for a small one.
+#[inline(always)]
+fn class_of(size: Words) -> usize {
+    ((size.0 - 1) / SMALL.0).bit_width() as usize
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Buffers {
-    /// The run that the odometer's cursor is in.
+struct Buffer {
+    /// The run that is being used. For a size class, only what is left of it.
     run: Span,
+    /// Those that follow, the next one last.
+    queue: Vec<Span>,
+    batch: Words,
+}
+
+impl Buffer {
+    fn give_up(&mut self) {
+        self.run = Span::EMPTY;
+        self.queue.clear();
+        self.batch = self.batch / 4;
+    }
+
+    /// Fills the empty queue, with at most about `most`.
+    fn refill(&mut self, size: Words, most: Words, core: &mut Core) {
+        self.batch = (self.batch * 2).max(FIRST_BATCH).min(most);
+        // Objects of one size then leave nothing over.
+        let want = if size > SMALL { size * (self.batch.0 / size.0) } else { self.batch };
+        core.refill(Request::new(size, want), &mut self.queue);
+        self.queue.reverse();
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Buffers {
+    /// The odometer's cursor is in its run.
+    small: Buffer,
     misses: u32,
-    queue: Queue,
-    /// What is left of the overflow run.
-    overflow: Span,
-    overflow_queue: Queue,
+    classes: [Buffer; CLASSES],
+}
+
+impl Buffers {
+    /// Passes on a run that is too short for an object, to a class whose objects all fit in it.
+    fn pass_on(&mut self, run: Span) {
+        match class_of(run.len() + Words(1)).min(CLASSES) {
+            _ if run.len() < SMALL => {}
+            0 | 1 => self.small.queue.push(run),
+            class => self.classes[class - 1].queue.push(run),
+        }
+    }
 }
 
 impl Local {
@@ -50,21 +80,33 @@ impl Local {
     pub(super) fn give_up_memory(&self) {
         let buffers = &mut *self.buffers.borrow_mut();
         self.start_run(buffers, Span::EMPTY);
-        buffers.queue.clear();
-        buffers.overflow = Span::EMPTY;
-        buffers.overflow_queue.clear();
+        buffers.small.give_up();
+        buffers.classes.iter_mut().for_each(Buffer::give_up);
+    }
+
+    /// Gives away all the memory in hand, for another mutator to [use](Local::inherit).
+    pub(super) fn bequeath(&self) -> Buffers {
+        let mut buffers = self.buffers.take();
+        buffers.small.run.start = buffers.small.run.end - self.odometer.room();
+        buffers
+    }
+
+    pub(super) fn inherit(&self, mut buffers: Buffers) {
+        let run = buffers.small.run;
+        self.start_run(&mut buffers, run);
+        self.buffers.replace(buffers);
     }
 
     fn start_run(&self, buffers: &mut Buffers, run: Span) {
         // Stress counts every allocation and a recorder sees it, so none may take the fast path.
         let fast = self.heap.shared.stress.is_none() && !self.memory.is_recorded();
         self.odometer.move_to(&self.memory, run, fast);
-        (buffers.run, buffers.misses) = (run, 0);
+        (buffers.small.run, buffers.misses) = (run, 0);
     }
 
     fn keeps_run(&self, buffers: &Buffers) -> bool {
         let room = self.odometer.room();
-        room >= WORTH_KEEPING && room > buffers.run.len() / 4 && buffers.misses < MAX_MISSES
+        room >= WORTH_KEEPING && room > buffers.small.run.len() / 4 && buffers.misses < MAX_MISSES
     }
 
     /// Allocates from the memory in hand.
@@ -73,46 +115,72 @@ impl Local {
             return None;
         }
         let buffers = &mut *self.buffers.borrow_mut();
+        if size > SMALL {
+            return self.take_in_class(buffers, size);
+        }
         while self.odometer.room() < size {
             if self.keeps_run(buffers) {
-                return self.take_overflow(buffers, size);
+                return self.take_in_class(buffers, size).inspect(|_| buffers.misses += 1);
             }
-            let mut run = buffers.queue.pop()?;
-            if run.start == buffers.run.end && self.heap.shared.joins_runs {
+            let mut run = buffers.small.queue.pop()?;
+            if run.start == buffers.small.run.end && self.heap.shared.joins_runs {
                 run.start = run.start - self.odometer.room();
             }
             self.start_run(buffers, run);
         }
-        let address = buffers.run.end - self.odometer.room();
+        let address = buffers.small.run.end - self.odometer.room();
         self.odometer.advance(size);
         Some(Placement { address, watched: false })
     }
 
-    fn take_overflow(&self, buffers: &mut Buffers, size: Words) -> Option<Placement> {
-        while buffers.overflow.len() < size {
-            buffers.overflow = buffers.overflow_queue.pop()?;
+    fn take_in_class(&self, buffers: &mut Buffers, size: Words) -> Option<Placement> {
+        loop {
+            let buffer = &mut buffers.classes[class_of(size)];
+            if let Some(placement) = self.bump_buffer(buffer, size) {
+                return Some(placement);
+            }
+            let next = buffer.queue.pop()?;
+            if next.start == buffer.run.end && self.heap.shared.joins_runs {
+                buffer.run.end = next.end;
+            } else {
+                let rest = std::mem::replace(&mut buffer.run, next);
+                buffers.pass_on(rest);
+            }
         }
-        let object;
-        (object, buffers.overflow) = buffers.overflow.split(size);
-        buffers.misses += 1;
-        self.odometer.add_object(size);
-        Some(Placement { address: object.start, watched: false })
+    }
+
+    /// Allocates a medium object in the current run of its class, if the fast path is open.
+    #[inline(always)]
+    pub(super) fn bump_medium(&self, size: Words) -> Option<Placement> {
+        let buffers = &mut *self.buffers.borrow_mut();
+        let buffer = buffers.classes.get_mut(class_of(size))?;
+        self.odometer.is_open().then(|| self.bump_buffer(buffer, size))?
+    }
+
+    #[inline(always)]
+    fn bump_buffer(&self, buffer: &mut Buffer, size: Words) -> Option<Placement> {
+        (buffer.run.len() >= size).then(|| {
+            let address = buffer.run.start;
+            buffer.run.start = address + size;
+            self.odometer.add_object(size);
+            Placement { address, watched: false }
+        })
     }
 
     /// Allocates with more memory from the collector, after [`take`](Local::take) has failed.
     pub(super) fn replenish(&self, size: Words, core: &mut Core) -> Option<Placement> {
-        core.look_ahead(&self.heap.shared);
+        core.look_ahead(size, &self.heap.shared);
         if size > Request::MAX_NEED {
             return core.allocate_large(size).inspect(|_| self.odometer.add_object(size));
         }
         let mut buffers = self.buffers.borrow_mut();
-        let (queue, want) = if self.keeps_run(&buffers) {
-            (&mut buffers.overflow_queue, core.batch() / 8)
+        if size > SMALL {
+            buffers.classes[class_of(size)].refill(size, core.batch(), core);
+        } else if self.keeps_run(&buffers) {
+            buffers.classes[0].refill(size, core.batch() / 8, core);
         } else {
-            (&mut buffers.queue, core.batch())
-        };
-        queue.clear();
-        core.refill(Request::new(size, want), &mut queue.runs);
+            buffers.small.refill(size, core.batch(), core);
+        }
         drop(buffers);
         self.take(size)
     }

@@ -3,13 +3,16 @@
 mod allocation;
 mod attachment;
 mod buffers;
+mod clearing_away;
 mod odometer;
 mod registers;
 mod root;
+mod root_copies;
 mod root_table;
 mod safepoints;
 mod shared_root;
 mod stack;
+mod stack_state;
 mod stalls;
 
 use std::cell::{Cell, RefCell, UnsafeCell};
@@ -17,19 +20,21 @@ use std::fmt;
 use std::marker::{PhantomData, PhantomPinned};
 
 use gclab_heap::{
-    Barrier, Demand, Feature, LogEntry, Memory, Slot, Store as BarrierStore, Watch, Window, Words,
+    Address, Barrier, Demand, Feature, LogEntry, Memory, Slot, Store as BarrierStore, Watch,
+    Window, Words,
 };
 
 pub use self::attachment::Attachment;
 pub(crate) use self::attachment::{MutatorRef, OdometerView};
-use self::buffers::Buffers;
+pub(crate) use self::buffers::Buffers;
 pub(crate) use self::odometer::{Mileage, Odometer};
 use self::registers::Pruner;
 pub use self::registers::{Frame, Registers, Slots};
 pub use self::root::Root;
+pub(crate) use self::root_copies::RootCopies;
 pub use self::shared_root::SharedRoot;
-pub(crate) use self::stack::Stacks;
 pub use self::stack::{Stack, StackSlot};
+pub(crate) use self::stack_state::Stacks;
 use crate::heap::cause;
 use crate::{Heap, LiveGraph, StallCause};
 
@@ -67,7 +72,8 @@ struct Local {
     odometer: Odometer,
     buffers: RefCell<Buffers>,
     log: RefCell<Vec<LogEntry>>,
-    stacks: RefCell<Stacks>,
+    /// `None` while the thread is parked.
+    stacks: RefCell<Option<Stacks>>,
     pruner: RefCell<Option<Pruner>>,
     /// The allocations so far, if the heap is under stress.
     stressed: Cell<u64>,
@@ -83,7 +89,7 @@ impl Local {
             watch: Cell::new(Watch::Nothing),
             buffers: RefCell::default(),
             log: RefCell::default(),
-            stacks: RefCell::default(),
+            stacks: Some(Stacks::default()).into(),
             pruner: RefCell::default(),
             stressed: Cell::new(0),
             loading: Cell::new(false),
@@ -129,7 +135,8 @@ impl Mutator {
 
     fn collect_for(&mut self, cause: &'static str, demand: Demand) {
         while self.stop_the_world(|stop, _| stop.collect(cause, demand)).is_none() {}
-        self.drop_dead_values();
+        while self.queue_some_finalizable() {}
+        self.after_collection(true);
     }
 
     /// Stops the world, with no collection, and lets `look` see the reachable objects. The time is
@@ -185,7 +192,15 @@ impl Mutator {
         }
     }
 
-    /// The read barrier of weak references and ephemerons.
+    /// The read barrier of weak references and ephemerons, before `holder` is read.
+    #[inline]
+    pub(crate) fn before_weak_read(&self, holder: Address) {
+        if self.watch() == Watch::Overwrites {
+            self.heap().shared.barrier.iter().for_each(|barrier| barrier.before_weak_read(holder));
+        }
+    }
+
+    /// The rest of it, once `value` has been read.
     #[inline]
     pub(crate) fn after_weak_read(&self, value: Slot) {
         let Local { heap, log, watch, .. } = self.local();

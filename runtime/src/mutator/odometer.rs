@@ -97,7 +97,14 @@ impl Odometer {
         self.limit.store(0, Relaxed);
     }
 
+    /// Whether the fast path may allocate, if there is room.
+    #[inline(always)]
+    pub(super) fn is_open(&self) -> bool {
+        self.limit.load(Relaxed) != 0
+    }
+
     /// Counts an object that was put somewhere else than at the cursor.
+    #[inline(always)]
     pub(super) fn add_object(&self, size: Words) {
         add(&self.bytes, size.size().bytes());
         add(&self.objects, 1);

@@ -51,9 +51,7 @@ impl<'m> Stack<'m> {
     /// If `floor` is above the length.
     #[inline(always)]
     pub fn registers(self, floor: usize) -> Registers<'m> {
-        let state = self.state();
-        state.unsettle(floor);
-        Registers { m: self.m, slots: Ref::map(state, |state| &state.slots[floor..]) }
+        Registers { m: self.m, slots: Ref::map(self.state(), |state| state.open_from(floor)) }
     }
 }
 

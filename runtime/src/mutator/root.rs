@@ -49,20 +49,20 @@ impl<F: Traced> Root<F> {
     /// What the root holds, until the next call that may collect.
     #[inline(always)]
     pub fn get<'m>(&self, m: &'m Mutator) -> F::Get<'m> {
-        F::decode(m, m.roots().slot(&self.handle).get().into())
+        F::decode(m, m.roots().get(&self.handle).into())
     }
 
     /// Makes the root hold something else.
     #[inline(always)]
     pub fn set(&self, m: &Mutator, value: impl Store<F>) {
-        m.roots().slot(&self.handle).set(value.encode(m).slot());
+        m.roots().set(&self.handle, value.encode(m).slot());
     }
 }
 
 impl<F: Traced + Fits<G>, G: Traced> Store<G> for &Root<F> {
     #[inline(always)]
     fn encode(self, m: &Mutator) -> Bits {
-        m.roots().slot(&self.handle).get().into()
+        m.roots().get(&self.handle).into()
     }
 }
 

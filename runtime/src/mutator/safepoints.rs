@@ -43,25 +43,8 @@ impl Mutator {
         self.blocking(|| ());
     }
 
-    /// Drops the Rust values of the objects that collections have found dead. Their destructors may
-    /// wait for other threads, so this one parks. If there were any, tells whether there was a
-    /// collection meanwhile. The page faults of any room that a pause made are taken here too.
-    pub(super) fn drop_dead_values(&mut self) -> Option<bool> {
-        let values = self.on_slow_path(|core| std::mem::take(&mut core.dead_values));
-        if values.is_empty() {
-            return None;
-        }
-        let ((start, length), collected) = self.parked(|| {
-            let start = Instant::now();
-            drop(values);
-            (start, start.elapsed())
-        });
-        self.note_delay(StallCause::Destructors, start, length);
-        Some(collected)
-    }
-
     /// Also tells whether there was a collection meanwhile.
-    fn parked<R>(&mut self, wait: impl FnOnce() -> R + Send) -> (R, bool) {
+    pub(super) fn parked<R>(&mut self, wait: impl FnOnce() -> R + Send) -> (R, bool) {
         let safepoints = &self.heap().shared.safepoints;
         let (is_in_pause, parking) = (self.safepoint_is_due(), Stopwatch::start());
         let ticket = safepoints.park(self.hand_over());
@@ -70,11 +53,11 @@ impl Mutator {
         let result = panic::catch_unwind(AssertUnwindSafe(wait));
 
         let resuming = Stopwatch::start();
-        let (handover, collected, entry) = safepoints.resume(ticket);
+        let (mut handover, collected, entry) = safepoints.resume(ticket);
         if collected {
             self.local().give_up_memory();
         }
-        self.roots().copy_in(&handover.roots);
+        self.roots().copy_in(&mut handover.roots);
         let restarted = self.take_back(handover);
         let resumed = resuming.started() + self.charge(resuming);
         let result = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
@@ -131,7 +114,7 @@ impl Mutator {
             (result, stop.finish(|roots| self.roots().copy_in(roots)))
         }));
         if result.is_err() {
-            self.roots().copy_in(&own.roots);
+            self.roots().copy_in(&mut own.roots);
             ledger.lock().end_stop(&[]);
         }
         let resuming = Stopwatch::start();
@@ -155,13 +138,15 @@ impl Mutator {
         if let Some(prune) = &*pruner.borrow() {
             prune(self.stack());
         }
-        Handover { roots: self.roots().copy_out(), stacks: stacks.take(), log: log.take() }
+        let stacks = stacks.take().expect("a mutator that is not parked has its stacks");
+        Handover { roots: self.roots().hand_over(), stacks, log: log.take() }
     }
 
-    /// Takes back all but the roots. Gives when the last stop's clock stopped.
+    /// Takes all back, once the roots have been copied in. Gives when the last stop's clock stopped.
     pub(super) fn take_back(&self, handover: Handover) -> Instant {
         let Local { heap, stacks, log, watch, .. } = self.local();
-        stacks.replace(handover.stacks);
+        self.roots().take_back(handover.roots);
+        stacks.replace(Some(handover.stacks));
         log.replace(handover.log);
         let core = heap.shared.core.lock();
         watch.set(core.watch());

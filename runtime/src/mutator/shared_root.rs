@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
 use gclab_heap::Slot;
@@ -41,7 +42,7 @@ use crate::{Mutator, Store, Traced};
 /// ```
 #[must_use = "an object is kept only as long as its root"]
 pub struct SharedRoot<F: Traced> {
-    slot: SharedSlot,
+    slot: Arc<SharedSlot>,
     /// Not the heap itself, which a root that one of its objects owns would then keep for ever.
     heap: HeapId,
     field: PhantomData<fn(F) -> F>,
@@ -51,7 +52,7 @@ impl Mutator {
     /// Makes a shared root that holds `value`.
     pub fn shared_root<F: Traced>(&self, value: impl Store<F>) -> SharedRoot<F> {
         let (heap, value) = (&self.heap().shared, value.encode(self).slot());
-        SharedRoot { slot: heap.shared_slots.lock().add(value), heap: heap.id, field: PhantomData }
+        SharedRoot { slot: heap.shared_slots.add(value).into(), heap: heap.id, field: PhantomData }
     }
 }
 
@@ -65,13 +66,14 @@ impl<F: Traced> SharedRoot<F> {
     /// What the root holds, until the next call that may collect.
     #[inline]
     pub fn get<'m>(&self, m: &'m Mutator) -> F::Get<'m> {
-        F::decode(m, Slot(self.slot(m).load(Acquire)).into())
+        F::decode(m, self.slot(m).get().into())
     }
 
     /// Makes the root hold something else.
     #[inline]
     pub fn set(&self, m: &Mutator, value: impl Store<F>) {
-        self.slot(m).store(value.encode(m).slot().0, Release);
+        let value = value.encode(m).slot();
+        self.slot(m).open().store(value.0, Release);
     }
 
     /// Atomically makes the root hold `new` if it holds `current`. If not, gives what it holds.
@@ -83,7 +85,7 @@ impl<F: Traced> SharedRoot<F> {
         new: impl Store<F>,
     ) -> Result<(), F::Get<'m>> {
         let (current, new) = (current.encode(m).slot(), new.encode(m).slot());
-        let exchanged = self.slot(m).compare_exchange(current.0, new.0, AcqRel, Acquire);
+        let exchanged = self.slot(m).open().compare_exchange(current.0, new.0, AcqRel, Acquire);
         exchanged.map(drop).map_err(|actual| F::decode(m, Slot(actual).into()))
     }
 }
@@ -91,7 +93,7 @@ impl<F: Traced> SharedRoot<F> {
 impl<F: Traced + Fits<G>, G: Traced> Store<G> for &SharedRoot<F> {
     #[inline]
     fn encode(self, m: &Mutator) -> Bits {
-        Slot(self.slot(m).load(Acquire)).into()
+        self.slot(m).get().into()
     }
 }
 

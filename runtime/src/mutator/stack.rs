@@ -1,60 +1,15 @@
 //! An interpreter's stack, globals and constants, each as one range of roots.
 
-use std::cell::{Cell, Ref, RefMut};
+use std::alloc::{Layout, handle_alloc_error};
+use std::cell::{Ref, RefMut};
 use std::io;
 
-use gclab_heap::{Address, RootKind, RootRange, RootSlot};
-
+use super::stack_state::StackState;
 use super::{Mutator, MutatorRef};
 use crate::object::Bits;
-use crate::{Any, Feature, Field, Store, Value};
+use crate::{Any, Field, Store, Value};
 
-const KINDS: [RootKind; 3] = [RootKind::ValueStack, RootKind::Globals, RootKind::Constants];
-
-/// The bytes of address space that [`Stack::try_grow_to`] leaves for allocations that cannot fail,
-/// such as the collector's work lists and the report of the error.
-const HEADROOM: usize = 16 << 20;
-/// The bytes that it also leaves for each slot if the collector is concurrent. Such a collector
-/// puts all the roots in its grey set at once, whereas the others take a few at a time.
-const GREY_ENTRY: usize = 8;
-
-/// One stack for each of `KINDS`.
-#[derive(Debug, Default)]
-pub(crate) struct Stacks([StackState; KINDS.len()]);
-
-#[derive(Debug, Default)]
-pub(super) struct StackState {
-    pub(super) slots: Vec<RootSlot>,
-    /// The low-water mark: no slot below it refers to a young object.
-    settled: Cell<usize>,
-}
-
-impl StackState {
-    /// Notes that the slots from `index` may change.
-    #[inline]
-    pub(super) fn unsettle(&self, index: usize) {
-        self.settled.set(self.settled.get().min(index));
-    }
-}
-
-impl Stacks {
-    pub(crate) fn root_ranges(&self) -> impl Iterator<Item = RootRange<'_>> {
-        KINDS.into_iter().zip(&self.0).map(|(kind, StackState { slots, settled })| RootRange {
-            kind,
-            slots,
-            settled: settled.get(),
-        })
-    }
-
-    /// Raises the low-water marks after a collection.
-    pub(crate) fn settle(&mut self, is_young: impl Fn(Address) -> bool) {
-        for StackState { slots, settled } in &mut self.0 {
-            let unsettled = slots[settled.get()..].iter();
-            *settled.get_mut() +=
-                unsettled.take_while(|slot| !slot.get().reference().is_some_and(&is_young)).count();
-        }
-    }
-}
+const AWAY: &str = "a mutator has its stacks unless it is parked";
 
 /// A mutator's stack of values, all of which are roots. A young collection skips the bottom part
 /// that has not changed, so a deep stack does not lengthen its pauses.
@@ -103,18 +58,22 @@ impl Mutator {
 impl<'m> Stack<'m> {
     #[inline(always)]
     pub(super) fn state(self) -> Ref<'m, StackState> {
-        Ref::map(self.m.get().local().stacks.borrow(), |stacks| &stacks.0[self.kind])
+        Ref::map(self.m.get().local().stacks.borrow(), |stacks| {
+            &stacks.as_ref().expect(AWAY).0[self.kind]
+        })
     }
 
     #[inline(always)]
     fn state_mut(self) -> RefMut<'m, StackState> {
-        RefMut::map(self.m.get().local().stacks.borrow_mut(), |stacks| &mut stacks.0[self.kind])
+        RefMut::map(self.m.get().local().stacks.borrow_mut(), |stacks| {
+            &mut stacks.as_mut().expect(AWAY).0[self.kind]
+        })
     }
 
     /// How many values there are.
     #[inline]
     pub fn len(self) -> usize {
-        self.state().slots.len()
+        self.state().len()
     }
 
     /// Whether there are none.
@@ -127,7 +86,8 @@ impl<'m> Stack<'m> {
     #[inline]
     pub fn push(self, value: impl Store<Any>) {
         let value = value.encode(self.m.get()).slot();
-        self.state_mut().slots.push(RootSlot::new(value));
+        let mut stack = self.state_mut();
+        stack.push(value).unwrap_or_else(|_| out_of_memory(stack.len() + 1));
     }
 
     /// Removes the top value and gives it.
@@ -142,17 +102,13 @@ impl<'m> Stack<'m> {
     /// Removes all but the lowest `len` values.
     #[inline]
     pub fn truncate(self, len: usize) {
-        let mut stack = self.state_mut();
-        stack.slots.truncate(len);
-        stack.unsettle(len);
+        self.state_mut().truncate(len);
     }
 
     /// Adds [`Nil`](crate::Nil)s until there are at least `len` values.
     #[inline]
     pub fn grow_to(self, len: usize) {
-        if self.len() < len {
-            self.state_mut().slots.resize_with(len, RootSlot::default);
-        }
+        self.try_grow_to(len).unwrap_or_else(|_| out_of_memory(len));
     }
 
     /// Does what [`grow_to`](Stack::grow_to) does, but gives an error instead of aborting if the
@@ -167,29 +123,7 @@ impl<'m> Stack<'m> {
     /// ```
     #[inline]
     pub fn try_grow_to(self, len: usize) -> io::Result<()> {
-        if self.state().slots.capacity() < len {
-            self.try_reserve(len)?;
-        }
-        self.grow_to(len);
-        Ok(())
-    }
-
-    /// Makes room for `len` values. The capacity doubles, unless that takes over half of what is left.
-    #[cold]
-    fn try_reserve(self, len: usize) -> io::Result<()> {
-        let is_concurrent = self.m.get().heap().collector().supports(Feature::Concurrency);
-        let bytes_per_slot = size_of::<RootSlot>() + if is_concurrent { GREY_ENTRY } else { 0 };
-        let slots = &mut self.state_mut().slots;
-        let capacity = slots.capacity();
-        let most = gclab_os::reservable_bytes().map_or(usize::MAX, |left| {
-            let held = capacity * size_of::<RootSlot>();
-            (held + left as usize).saturating_sub(HEADROOM) / bytes_per_slot
-        });
-        if len > most {
-            return Err(io::ErrorKind::OutOfMemory.into());
-        }
-        let wanted = (2 * capacity).min(capacity.midpoint(most)).max(len);
-        Ok(slots.try_reserve_exact(wanted - slots.len())?)
+        if self.len() < len { self.state_mut().grow_to(len) } else { Ok(()) }
     }
 
     /// The value at `index`, counted from the bottom.
@@ -199,7 +133,7 @@ impl<'m> Stack<'m> {
     #[inline]
     #[track_caller]
     pub fn get(self, index: usize) -> Value<'m> {
-        Any::decode(self.m.get(), self.state().slots[index].get().into())
+        Any::decode(self.m.get(), self.state().slots()[index].get().into())
     }
 
     /// Replaces the value at `index`.
@@ -210,10 +144,13 @@ impl<'m> Stack<'m> {
     #[track_caller]
     pub fn set(self, index: usize, value: impl Store<Any>) {
         let value = value.encode(self.m.get()).slot();
-        let stack = self.state();
-        stack.slots[index].set(value);
-        stack.unsettle(index);
+        self.state().set(index, value);
     }
+}
+
+#[cold]
+fn out_of_memory(len: usize) -> ! {
+    handle_alloc_error(Layout::array::<u32>(len).expect("a stack fits in the address space"))
 }
 
 impl Store<Any> for StackSlot {

@@ -30,14 +30,4 @@ impl Mutator {
             self.heap().record_stall(cause, start, length);
         }
     }
-
-    /// Looks something up in the weak tables, which start the stopwatch if their index needs work.
-    pub(crate) fn look_up<R>(&self, look_up: impl FnOnce(&mut Option<Stopwatch>) -> R) -> R {
-        let mut indexing = None;
-        let result = look_up(&mut indexing);
-        if let Some(stopwatch) = indexing {
-            self.note_delay(StallCause::WeakIndex, stopwatch.started(), self.charge(stopwatch));
-        }
-        result
-    }
 }

@@ -6,12 +6,12 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use gclab_heap::{
-    FieldKind, Header, Request, Slot, TypeInfo, Words, copy_bytes, fill_four, load_byte, prefetch,
-    store_byte,
+    FieldKind, Header, Request, TypeInfo, Words, copy_bytes, load_byte, prefetch, store_byte,
 };
 
 use super::Bits;
 use super::array_kind::array_layout;
+use super::filling::{self, fill_long, fill_short};
 use crate::{
     Any, ArrayKind, Exchange, Field, Gc, Mutator, Object, OutOfMemory, Plain, Store, Traced,
 };
@@ -100,7 +100,7 @@ impl<E: Element, K: ArrayKind<E>> Object for Array<E, K> {
 
 impl<E: Element, K: ArrayKind<E>> Array<E, K> {
     /// Allocates an array with `fill` in every element, which may collect. A root is read
-    /// afterwards.
+    /// afterwards. Other threads' collections need not wait while a large array is filled.
     #[inline(always)]
     pub fn new<'m>(
         m: &'m mut Mutator,
@@ -122,11 +122,30 @@ impl<E: Element, K: ArrayKind<E>> Array<E, K> {
             fill_short(elements, pattern::<E>(fill.encode(m)));
             return Ok(Gc::new(m, words));
         }
+        if size > filling::STEP {
+            return Self::new_in_steps(m, len, size, fill);
+        }
         let (m, words) = m.allocate(K::info(), size)?;
         words[1].store(len as u32, Relaxed);
         let array = Gc::<Self>::new(m, words);
         array.fill_new(size, fill.encode(m));
         Ok(array)
+    }
+
+    #[inline(never)]
+    fn new_in_steps(
+        m: &mut Mutator,
+        len: usize,
+        size: Words,
+        fill: impl Store<E>,
+    ) -> Result<Gc<'_, Self>, OutOfMemory> {
+        let (reader, words) = m.allocate(K::info(), size)?;
+        words[1].store(len as u32, Relaxed);
+        let pattern = pattern::<E>(fill.encode(reader));
+        let array = Gc::<Self>::new(reader, words).as_value().root();
+        filling::fill_in_steps(m, &array, pattern, E::KIND == FieldKind::Slot);
+        let address = filling::address_of(m, &array);
+        Ok(Gc::new(m, m.memory().window(address)))
     }
 
     /// Allocates an array of `element(0)`, `element(1)` and so on, if that takes only the fast path.
@@ -158,9 +177,19 @@ impl<E: Element, K: ArrayKind<E>> Array<E, K> {
     where
         E: Store<E> + Copy + Default,
     {
-        let array = Self::new(m, elements.len(), E::default())?;
-        elements.iter().enumerate().for_each(|(index, &element)| array.set(index, element));
-        Ok(array)
+        let copy = |array: Gc<Self>, start: usize, part: &[E]| {
+            part.iter().zip(start..).for_each(|(&element, index)| array.set(index, element));
+        };
+        let step = filling::STEP.count();
+        if elements.len() <= step {
+            return Self::new(m, elements.len(), E::default()).inspect(|&it| copy(it, 0, elements));
+        }
+        let array = Self::new(m, elements.len(), E::default())?.root();
+        for (part, start) in elements.chunks(step).zip((0..).step_by(step)) {
+            m.safepoint();
+            copy(array.get(m), start, part);
+        }
+        Ok(array.get(m))
     }
 }
 
@@ -174,31 +203,16 @@ fn pattern<E: Element>(fill: Bits) -> u64 {
     }
 }
 
-/// Fills a number of words that is a multiple of four.
-#[inline(always)]
-fn fill_short(words: &[AtomicU32], pattern: u64) {
-    words.as_chunks().0.iter().for_each(|four| fill_four(four, pattern));
-}
-
-/// If the number of words is odd, both halves of `pattern` are the same.
-#[inline]
-fn fill_long(words: &[AtomicU32], pattern: u64) {
-    let Some(last) = words.last_chunk::<16>() else {
-        let halves = [pattern as u32, (pattern >> 32) as u32];
-        return (0..words.len()).for_each(|index| words[index].store(halves[index % 2], Relaxed));
-    };
-    words.as_chunks::<16>().0.iter().for_each(|block| fill_short(block, pattern));
-    // The last block overlaps the one before, which saves a loop over the rest.
-    fill_short(last, pattern);
-}
-
 impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
     #[inline(always)]
     fn fill_new(self, size: Words, fill: Bits) {
         let start = self.address() + Header::ARRAY_PREFIX;
         let elements = self.m.get().memory().words(start, size - Header::ARRAY_PREFIX);
         // A large array may be born old, and then its references must go through the barrier.
-        if E::KIND == FieldKind::Slot && self.header().is_watched() && fill.slot() != Slot::NULL {
+        if E::KIND == FieldKind::Slot
+            && self.header().is_watched()
+            && fill.slot().reference().is_some()
+        {
             fill_long(elements, 0);
             (0..elements.len()).for_each(|index| self.set_bits(index, fill));
         } else {

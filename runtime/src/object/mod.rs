@@ -3,6 +3,7 @@
 mod array;
 pub(crate) mod array_kind;
 mod field;
+mod filling;
 mod gc;
 pub(crate) mod record;
 mod value;

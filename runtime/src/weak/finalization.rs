@@ -6,10 +6,10 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use gclab_heap::{Address, Opaque, Slot};
+use gclab_heap::{Opaque, Slot};
 use parking_lot::Mutex;
 
-use crate::heap::{HeapId, SharedSlot, SharedSlots};
+use crate::heap::{HeapId, Shared, SharedSlot};
 use crate::{Field, Gc, Heap, Mutator, Object};
 
 type Ready = Mutex<VecDeque<SharedSlot>>;
@@ -56,14 +56,21 @@ impl<T: Object> FinalizationQueue<T> {
     pub fn register(&self, object: Gc<T>) {
         self.assert_own(object.mutator());
         let queue: Opaque = self.ready.clone();
-        object.mutator().weak_tables().add_finalizable(object.address(), &queue);
+        let m = object.mutator();
+        m.weak_tables().add_finalizable(object.address(), &queue);
+        let size = m.memory().object(object.address()).size;
+        m.heap().shared.registered_words.fetch_add(size.0.into(), Relaxed);
     }
 
     /// Takes the object that has been queued for longest.
     pub fn pop<'m>(&self, m: &'m Mutator) -> Option<Gc<'m, T>> {
         self.assert_own(m);
-        let slot = self.ready.lock().pop_front()?;
-        Some(T::decode(m, Slot(slot.load(Relaxed)).into()))
+        loop {
+            let slot = self.ready.lock().pop_front();
+            if slot.is_some() || !m.queue_some_finalizable() {
+                return Some(T::decode(m, slot?.get().into()));
+            }
+        }
     }
 
     fn assert_own(&self, m: &Mutator) {
@@ -71,10 +78,15 @@ impl<T: Object> FinalizationQueue<T> {
     }
 }
 
-/// Puts an object that a collection has kept in its queue.
-pub(crate) fn enqueue(object: Address, queue: &Opaque, slots: &mut SharedSlots) {
-    let ready: &Ready = queue.downcast_ref().expect("only queues are registered");
-    ready.lock().push_back(slots.add(Slot::to(object)));
+/// Puts some of the objects that a collection has kept in their queues. Tells whether any waited.
+pub(crate) fn enqueue_some(heap: &Shared) -> bool {
+    let Some(objects) = heap.weak.take_finalizable() else { return false };
+    for (object, queue) in objects {
+        let ready: &Ready = queue.downcast_ref().expect("only queues are registered");
+        let slot = heap.shared_slots.add(Slot::to(object));
+        ready.lock().push_back(slot);
+    }
+    true
 }
 
 impl<T> Clone for FinalizationQueue<T> {

@@ -7,7 +7,7 @@ mod reference;
 use gclab_heap::{Feature, WeakTables};
 
 pub use self::finalization::FinalizationQueue;
-pub(crate) use self::finalization::enqueue;
+pub(crate) use self::finalization::enqueue_some;
 pub use self::owned::Owned;
 pub use self::reference::{Ephemeron, Weak};
 use crate::{Gc, Mutator, Object, Unsupported, Value};
@@ -50,10 +50,7 @@ impl Value<'_> {
     /// have equal hashes.
     pub fn identity_hash(self) -> u64 {
         match self.slot().reference() {
-            Some(object) => {
-                let tables = self.mutator().weak_tables();
-                self.mutator().look_up(|indexing| tables.identity_hash(object, indexing))
-            }
+            Some(object) => self.mutator().weak_tables().identity_hash(object),
             None => u64::from(self.slot().0).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32),
         }
     }

@@ -13,6 +13,7 @@ const VALUE: Words = Words(2);
 /// Reads a weak word, unless it has been cleared.
 #[inline]
 fn read<T: Object, F: Traced>(holder: Gc<'_, T>, offset: Words) -> Option<F::Get<'_>> {
+    holder.mutator().before_weak_read(holder.address());
     let slot = record::get::<T, Any>(holder, offset).slot();
     holder.mutator().after_weak_read(slot);
     (slot != Slot::CLEARED).then(|| F::decode(holder.mutator(), slot.into()))
@@ -20,6 +21,7 @@ fn read<T: Object, F: Traced>(holder: Gc<'_, T>, offset: Words) -> Option<F::Get
 
 /// Unlike [`read`], this does not make a concurrent marking keep the key.
 fn is_cleared<T: Object>(holder: Gc<'_, T>) -> bool {
+    holder.mutator().before_weak_read(holder.address());
     record::get::<T, Any>(holder, KEY).slot() == Slot::CLEARED
 }
 

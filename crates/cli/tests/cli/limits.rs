@@ -1,4 +1,4 @@
-//! The default heap and the Scheme's stack under a limit on the address space.
+//! The default heap, the Scheme's stack and its files under the limits of a process.
 
 use std::fs;
 use std::process::Command;
@@ -11,11 +11,12 @@ fn recurse(limit: &str, bottom: &str) -> Finished {
     run_under(limit, "immix", &format!("(define (deep n) {body}) (display (deep 9000000))"))
 }
 
-fn run_under(limit: &str, collector: &str, program: &str) -> Finished {
+/// `options` start with a collector's name.
+fn run_under(limit: &str, options: &str, program: &str) -> Finished {
     let scratch = Scratch::new();
     fs::write(scratch.path("deep.scm"), program).unwrap();
     let script =
-        format!(r#"ulimit {limit} && exec "$0" run "$1" --workers 2 --collector {collector}"#);
+        format!(r#"ulimit {limit} && exec "$0" run "$1" --workers 2 --collector {options}"#);
     let mut shell = Command::new("sh");
     finish(shell.args(["-c", &script, env!("CARGO_BIN_EXE_gclab")]).arg(scratch.path("deep.scm")))
 }
@@ -54,4 +55,23 @@ fn a_limit_that_barely_holds_the_compilers_stack_is_an_error() {
     for kib in (264_000..300_000).step_by(2000) {
         recurse(&format!("-v {kib}"), "0").exits(1).says("no memory left");
     }
+}
+
+#[test]
+fn lost_files_are_closed_when_descriptors_run_out() {
+    let program = "(do ((i 0 (+ i 1))) ((= i 3000)) (open-input-file (car (command-line))))";
+    for collector in ["immix", "concurrent"] {
+        run_under("-n 128", collector, program).exits(0);
+    }
+    let held = "(let hold () (cons (open-input-file (car (command-line))) (hold)))";
+    run_under("-n 128", "immix", held).exits(1).says("Too many open files");
+}
+
+#[test]
+fn files_that_are_held_cause_no_collection() {
+    let program = "(define path (car (command-line)))
+        (define held (map open-input-file (make-list 125 path)))
+        (do ((i 0 (+ i 1))) ((= i 200)) (close-port (open-input-file path)))
+        (display (length held))";
+    run_under("-n 256", "immix --stats", program).exits(0).says("Total GC count: 0");
 }

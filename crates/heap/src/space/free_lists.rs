@@ -1,12 +1,17 @@
 //! Free runs, sorted into lists by size.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
+
+use gclab_timing::ByteSize;
 
 use crate::{Address, Memory, Request, Span, Words};
 
 /// Each doubling of size is split into `1 << STEP_BITS` classes.
-const STEP_BITS: u32 = 2;
+const STEP_BITS: u32 = 4;
 const CLASSES: usize = u128::BITS as usize;
+/// Runs of this size and more are in no class.
+const LONG: Words = Request::MAX_NEED;
 
 /// The class of runs of this size. Larger runs never have a lower class.
 fn class_of(size: Words) -> usize {
@@ -22,6 +27,7 @@ struct List {
 
 /// Segregated lists of free runs. They are threaded through the runs themselves, whose first two
 /// words hold the next run's address and their own size, so they take no memory of their own.
+/// The few runs of 8 KiB or more are in a search tree, which finds the best fit for a large object.
 ///
 /// ```
 /// use gclab_heap::{FreeLists, Memory, Request, Span, Words};
@@ -38,11 +44,13 @@ pub struct FreeLists {
     lists: [List; CLASSES],
     /// A bit for each list that is not empty.
     occupied: u128,
+    /// The size and the start of each long run.
+    long: BTreeSet<(Words, Address)>,
 }
 
 impl Default for FreeLists {
     fn default() -> FreeLists {
-        FreeLists { lists: [List::default(); CLASSES], occupied: 0 }
+        FreeLists { lists: [List::default(); CLASSES], occupied: 0, long: BTreeSet::new() }
     }
 }
 
@@ -53,12 +61,20 @@ impl FreeLists {
     /// Forgets every run.
     pub fn clear(&mut self) {
         self.occupied = 0;
+        self.long.clear();
+    }
+
+    /// The memory that this has allocated for itself, in tree nodes that are about half full.
+    pub fn metadata_size(&self) -> ByteSize {
+        ByteSize((2 * self.long.len() * size_of::<(Words, Address)>()) as u64)
     }
 
     /// Adds a free run after the others of its class.
     #[inline]
     pub fn add(&mut self, memory: &Memory, run: Span) {
-        if run.len() >= FreeLists::MIN_RUN {
+        if run.len() >= LONG {
+            self.long.insert((run.len(), run.start));
+        } else if run.len() >= FreeLists::MIN_RUN {
             let [next, size, ..] = memory.window(run.start);
             next.store(Address::NULL.offset(), Relaxed);
             size.store(run.len().0, Relaxed);
@@ -68,6 +84,7 @@ impl FreeLists {
 
     /// Adds all of `other`'s runs after these.
     pub fn append(&mut self, memory: &Memory, other: &FreeLists) {
+        self.long.extend(&other.long);
         let mut classes = other.occupied;
         while classes != 0 {
             let class = classes.trailing_zeros() as usize;
@@ -88,34 +105,50 @@ impl FreeLists {
         self.occupied |= 1 << class;
     }
 
-    /// Takes a run from the lowest class whose runs all meet the need, cut down to what is wanted.
+    /// Takes about the shortest run that meets the need, cut down to what is wanted. Of the class
+    /// that holds both longer and shorter runs, it looks only at the first.
     #[inline]
     pub fn take(&mut self, memory: &Memory, request: Request) -> Option<Span> {
-        let lowest = class_of(request.need.saturating_sub(Words(1))) + 1;
-        let fitting = self.occupied.checked_shr(lowest as u32).filter(|&classes| classes != 0)?;
-        let run = self.pop(memory, lowest + fitting.trailing_zeros() as usize);
+        let run = match self.fitting_class(memory, request.need) {
+            Some(class) => self.pop(memory, class),
+            None => self.pop_long(request.need)?,
+        };
         let (run, rest) = run.split(request.want);
         self.add(memory, rest);
         Some(run)
     }
 
-    /// Takes exactly `size` words if any run has them. Unlike [`take`](FreeLists::take) it searches
-    /// the class that holds both longer and shorter runs, so it is for rare, large requests.
+    #[inline]
+    fn fitting_class(&self, memory: &Memory, need: Words) -> Option<usize> {
+        let class = class_of(need);
+        let classes = self.occupied.checked_shr(class as u32)?;
+        let first_fits = || memory.window(self.lists[class].first)[1].load(Relaxed) >= need.0;
+        let classes = if classes & 1 == 1 && first_fits() { classes } else { classes & !1 };
+        (classes != 0).then(|| class + classes.trailing_zeros() as usize)
+    }
+
+    fn pop_long(&mut self, need: Words) -> Option<Span> {
+        let (len, start) = *self.long.range((need, Address::NULL)..).next()?;
+        self.long.remove(&(len, start));
+        Some(Span::new(start, len))
+    }
+
+    /// Takes exactly `size` words if any run has them. For less than 8 KiB it may search a whole
+    /// list, but only if [`take`](FreeLists::take) finds nothing.
     pub fn take_any(&mut self, memory: &Memory, size: Words) -> Option<Span> {
-        let class = class_of(size);
-        let last = self.lists.get(class)?.last;
-        while self.occupied >> class & 1 != 0 {
-            let run = self.pop(memory, class);
-            if run.len() >= size {
-                self.add(memory, run.split(size).1);
-                return Some(run.split(size).0);
+        let (request, class) = (Request::exactly(size), class_of(size));
+        let last = self.lists.get(class).map(|list| list.last);
+        loop {
+            let taken = self.take(memory, request);
+            if taken.is_some() || last.is_none() || self.occupied >> class & 1 == 0 {
+                return taken;
             }
-            self.add(memory, run);
-            if run.start == last {
-                break;
+            let too_short = self.pop(memory, class);
+            self.add(memory, too_short);
+            if Some(too_short.start) == last {
+                return None;
             }
         }
-        self.take(memory, Request::exactly(size))
     }
 
     /// Takes runs that meet the need until they add up to what is wanted. Gives how much that was.

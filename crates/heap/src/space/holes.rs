@@ -1,46 +1,61 @@
-//! Lazy sweeping: finding the next holes in the marks when a mutator needs them.
+//! Lazy sweeping: finding holes in the marks when a mutator needs them.
+//!
+//! A request goes to the lowest block that has a hole for it, which the `summaries` find. That
+//! block is swept as far as the hole, and any shorter holes on the way go on free lists. New objects
+//! are not marked, so each block remembers how far it has been swept since the last marking.
+//!
+//! A marking makes summaries *stale*, and they are surveyed again as the search comes to them. A stale
+//! summary never promises too much: what was free and has not been swept is still free.
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use gclab_timing::ByteSize;
 
-use crate::{Address, FreeLists, FullBlocks, MarkBitmap, Memory, Request, Span, Words};
+use super::block_set::BlockSet;
+use super::summaries::{Summary, SummaryTree};
+use super::survey::{Granularity, Survey, summarise};
+use crate::{Address, FreeLists, MarkBitmap, Memory, Request, Span, Words};
 
-/// A refill that has found something ends once it has swept this many times what it wants.
-const PATIENCE: u32 = 8;
+/// The stale blocks that are surveyed together.
+const SURVEYED_TOGETHER: usize = 16;
+/// A refill that has found something ends once it has looked at this many times what it wants.
+const PATIENCE: usize = 8;
 
 /// The free memory that a marking has left, as a mark-region collector hands it out. A *hole* is a
 /// run of unmarked words that holds a whole line.
-///
-/// New objects are not marked, so the sweep passes over the heap only once between two markings,
-/// lowest address first.
 ///
 /// ```
 /// use gclab_heap::{Holes, MarkBitmap, Memory, Request, Setup, Span, Words};
 ///
 /// let memory = Memory::reserve(Words(1 << 18), false)?;
 /// let marks = MarkBitmap::new(&mut Setup::new(memory.clone(), Words(1 << 18)))?;
-/// let live = Span::new(Memory::START, Words(10));
-/// marks.set(live, true);
 /// let mut holes = Holes::new(memory.span());
+/// let live = Span::new(holes.take(&memory, &marks, Words(10)).unwrap(), Words(10));
+/// holes.take(&memory, &marks, Words(5000));
+/// marks.set(live, true);
+/// holes.restart();
 /// assert_eq!(holes.take(&memory, &marks, Words(100)), Some(live.end));
 /// # Ok::<(), std::io::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct Holes {
     space: Span,
-    /// Where the sweep has got to.
-    cursor: Address,
-    /// Holes that were too short for the request that found them.
-    skipped: FreeLists,
-    /// How much of that was skipped for large objects, and so is likely to suit others.
-    passed_over: Words,
     /// Nothing from here up is marked or handed out.
     frontier: Address,
-    ran_out: bool,
-    /// Whether every unmarked run counts as a hole in this cycle.
-    crumbs: bool,
-    full_blocks: Arc<FullBlocks>,
+    /// The end of the highest hole that has been handed out since the restart.
+    reached: Address,
+    /// The unswept part of each block.
+    summaries: SummaryTree,
+    /// The words at the start of each block that have been swept.
+    swept: Vec<u16>,
+    touched: BlockSet,
+    stale: BlockSet,
+    /// Holes that were too short for the request that found them.
+    skipped: FreeLists,
+    granularity: Granularity,
+    /// The most blocks of marks that one request reads in search of its first hole.
+    search_limit: usize,
+    refused: Option<Words>,
 }
 
 impl Holes {
@@ -64,22 +79,28 @@ impl Holes {
 
     /// The holes of an empty `space`.
     pub fn new(space: Span) -> Holes {
-        let (cursor, frontier, skipped) = (space.start, space.start, FreeLists::default());
-        Holes {
+        let mut holes = Holes {
             space,
-            cursor,
-            skipped,
-            frontier,
-            passed_over: Words::ZERO,
-            ran_out: false,
-            crumbs: false,
-            full_blocks: Arc::default(),
-        }
+            frontier: space.start,
+            reached: space.start,
+            summaries: SummaryTree::default(),
+            swept: Vec::new(),
+            touched: BlockSet::default(),
+            stale: BlockSet::default(),
+            skipped: FreeLists::default(),
+            granularity: Granularity::Lines,
+            search_limit: usize::MAX,
+            refused: None,
+        };
+        holes.stale.insert(blocks_of(space));
+        holes
     }
 
     /// The memory that this has allocated for itself.
     pub fn metadata_size(&self) -> ByteSize {
-        ByteSize(size_of::<FullBlocks>() as u64)
+        let sets = self.touched.metadata_size() + self.stale.metadata_size();
+        let swept = ByteSize::of_vec(&self.swept);
+        self.summaries.metadata_size() + swept + sets + self.skipped.metadata_size()
     }
 
     /// Where holes are looked for.
@@ -87,58 +108,70 @@ impl Holes {
         self.space
     }
 
-    /// The part of the space that the sweep has yet to pass.
-    pub fn unswept(&self) -> Span {
-        Span::between(self.cursor, self.space.end)
-    }
-
-    /// The part of that which lies above all objects, once the sweep has got there.
-    pub fn untouched(&self) -> Span {
-        if self.cursor < self.frontier { Span::EMPTY } else { self.unswept() }
-    }
-
-    /// The free memory that the sweep has passed in search of room for large objects.
-    pub fn passed_over(&self) -> Words {
-        self.passed_over
-    }
-
-    /// The span that holds all objects and marks.
+    /// The span that holds all objects and marks. It can end above a space that has shrunk.
     pub fn used(&self) -> Span {
         Span { end: self.frontier, ..self.space }
     }
 
-    /// Whether a request for a small object has failed in this cycle.
-    pub fn ran_out(&self) -> bool {
-        self.ran_out
+    /// The part of the space above that.
+    pub fn untouched(&self) -> Span {
+        Span::between(self.frontier, self.space.end)
+    }
+
+    /// Whether the sweep has got as far as the [untouched](Holes::untouched) part.
+    pub fn is_at_frontier(&self) -> bool {
+        self.reached >= self.frontier
+    }
+
+    /// The size of the last request that found no hole, since the last restart or change of size.
+    pub fn refused(&self) -> Option<Words> {
+        self.refused
+    }
+
+    /// What counts as a hole.
+    pub fn granularity(&self) -> Granularity {
+        self.granularity
+    }
+
+    /// Changes that, just before a [restart](Holes::restart).
+    pub fn set_granularity(&mut self, granularity: Granularity) {
+        self.granularity = granularity;
+    }
+
+    /// Bounds the time of a request: it settles for a higher hole, or for none, rather than read the
+    /// marks of more than `size` words of the heap.
+    pub fn limit_search(&mut self, size: Option<Words>) {
+        self.search_limit = size.map_or(usize::MAX, |size| size.count() / Holes::BLOCK.count());
     }
 
     /// Starts a new cycle, after marking.
     pub fn restart(&mut self) {
-        self.restart_knowing(Arc::default());
-    }
-
-    /// The same, given some of the blocks that the new marks have filled.
-    pub fn restart_knowing(&mut self, full_blocks: Arc<FullBlocks>) {
-        self.full_blocks = full_blocks;
+        self.stale.insert(blocks_of(self.used()));
         self.restart_with_more_marks();
     }
 
-    /// The same after a marking that unmarked nothing, so that full blocks need no second look.
+    /// The same after a marking that marked only new objects, so that the blocks which have not been
+    /// swept need no second look.
     pub fn restart_with_more_marks(&mut self) {
-        (self.cursor, self.ran_out, self.crumbs) = (self.space.start, false, false);
+        self.stale.take_from(&mut self.touched);
+        self.swept.clear();
         self.skipped.clear();
-        self.passed_over = Words::ZERO;
-    }
-
-    /// Also hands out the runs that hold no whole line, until the next restart. That is slower to
-    /// allocate in, but wastes less of a fragmented heap.
-    pub fn use_crumbs(&mut self) {
-        self.crumbs = true;
+        (self.reached, self.refused) = (self.space.start, None);
     }
 
     /// Notes that a collection has left nothing from `end` up.
     pub fn retreat(&mut self, end: Address) {
+        self.stale.insert(blocks_of(Span::between(end, self.frontier)));
         self.frontier = end;
+    }
+
+    /// Keeps a free block from the mutators, right after a marking, by marking it.
+    pub fn withhold(&mut self, marks: &MarkBitmap, block: Span) {
+        marks.fill(block);
+        self.frontier = self.frontier.max(block.end);
+        let number = Holes::block_number(block.start);
+        self.summaries.set(number, Summary::default());
+        self.summaries.update(number..number + 1);
     }
 
     /// Marks all that a compaction has left below `end`, frees the rest, and restarts.
@@ -147,21 +180,33 @@ impl Holes {
         marks.clear(used);
         marks.fill(Span { end, ..used });
         memory.free(Span { start: end, ..used });
-        self.retreat(end);
-        self.restart();
-        self.full_blocks.survey(marks, self.used());
+        let search_limit = self.search_limit;
+        *self = Holes { frontier: end, search_limit, ..Holes::new(self.space) };
     }
 
-    /// Notes that memory up to `end` is in use.
-    pub fn advance(&mut self, end: Address) {
-        self.frontier = self.frontier.max(end);
-    }
-
-    /// Moves the end of the space, and restarts on the same marks. Only before anything has been
-    /// handed out in this cycle. Gives the words that the space lost and that hold no object.
+    /// Moves the end of the space: up at any time, and down only before anything has been handed
+    /// out in this cycle. Gives the words that the space lost and that hold no object.
     pub fn set_end(&mut self, end: Address) -> Span {
-        self.restart_with_more_marks();
-        Span::between(end.max(self.frontier), std::mem::replace(&mut self.space.end, end))
+        let old_end = std::mem::replace(&mut self.space.end, end);
+        self.summaries.truncate(if end < old_end { Holes::block_number(end) } else { usize::MAX });
+        let changed = Span { start: end.min(old_end) - Words(1), end };
+        self.stale.insert(blocks_of(changed));
+        self.refused = None;
+        Span::between(end.max(self.frontier), old_end)
+    }
+
+    /// Takes in a survey of the marks that the last [restart](Holes::restart) was for.
+    pub fn absorb(&mut self, survey: &Survey) {
+        let blocks = blocks_of(survey.span);
+        for (block, (part, &summary)) in
+            blocks.clone().zip(survey.span.chunks(Holes::BLOCK).zip(&survey.summaries))
+        {
+            if self.stale.contains(block) && part == self.unswept(block) {
+                self.stale.remove(block);
+                self.summaries.set(block, summary);
+            }
+        }
+        self.summaries.update(blocks);
     }
 
     /// Adds holes to `runs`, as [`Collector::refill`](crate::Collector::refill) does.
@@ -173,82 +218,154 @@ impl Holes {
         runs: &mut Vec<Span>,
     ) {
         let mut found = self.skipped.refill(memory, request, runs);
-        self.passed_over = self.passed_over.saturating_sub(found);
-        let (within_reach, _) =
-            self.unswept().split(Words(request.want.0.saturating_mul(PATIENCE)));
+        let mut effort = self.search_limit;
         while found < request.want {
-            let until = if runs.is_empty() { self.space.end } else { within_reach.end };
+            if found > Words::ZERO {
+                effort = effort.min(PATIENCE * request.want.count().div_ceil(Holes::BLOCK.count()));
+                effort = effort.saturating_sub(1);
+            }
+            let Some(block) = self.first_fit(marks, request.need, &mut effort) else { break };
+            if effort == 0 && found > Words::ZERO {
+                break;
+            }
             let rest = Request::new(request.need, request.want - found);
-            let Some(hole) = self.sweep(memory, marks, rest, until) else { break };
-            found += hole.len();
-            runs.push(hole);
+            found += self.sweep(memory, marks, block, rest, |hole| runs.push(hole));
         }
-        self.ran_out |= runs.is_empty();
+        if found == Words::ZERO {
+            self.refused = Some(request.need);
+        }
     }
 
     /// Room for one large object.
     pub fn take(&mut self, memory: &Memory, marks: &MarkBitmap, size: Words) -> Option<Address> {
-        let skipped = self.skipped.take_any(memory, size);
-        self.passed_over = self.passed_over.saturating_sub(skipped.map_or(Words::ZERO, Span::len));
-        let swept = || self.sweep(memory, marks, Request::exactly(size), self.space.end);
-        Some(skipped.or_else(swept)?.start)
+        let (request, mut effort) = (Request::exactly(size), self.search_limit);
+        let mut taken = self.skipped.take(memory, request);
+        while taken.is_none() {
+            let Some(block) = self.first_fit(marks, size, &mut effort) else {
+                self.refused = Some(size);
+                break;
+            };
+            self.sweep(memory, marks, block, request, |hole| taken = Some(hole));
+        }
+        Some(taken?.start)
     }
 
-    /// Sweeps on to the next hole that meets the need and starts before `until`.
-    #[inline]
+    /// The part of a block that is in the space and has yet to be swept.
+    fn unswept(&self, block: usize) -> Span {
+        let whole = Span::new(Address::of_word(block * Holes::BLOCK.count()), Holes::BLOCK);
+        let swept = Words(self.swept.get(block).map_or(0, |&words| words.into()));
+        whole.split(swept).1.overlap(self.space)
+    }
+
+    /// The lowest block in which a hole of `need` words starts, as far as `effort` lets it find out.
+    fn first_fit(&mut self, marks: &MarkBitmap, need: Words, effort: &mut usize) -> Option<usize> {
+        let (end, untouched) = (blocks_of(self.space).end, Holes::block_number(self.frontier));
+        loop {
+            let fit = self.summaries.first_fit(need);
+            let lowest = self.stale.first().filter(|&stale| stale < fit.map_or(end, |fit| fit + 1));
+            let first = match (lowest, fit) {
+                (None, _) => return fit,
+                (Some(lowest), _) if *effort > 0 => lowest,
+                (_, Some(_)) => return fit,
+                // What lies above all objects is surveyed without reading its marks.
+                (_, None) => (untouched..end).find(|&block| self.stale.contains(block))?,
+            };
+            let wanted = if first < untouched { 0 } else { need.count() / Holes::BLOCK.count() };
+            let blocks = first..end.min(first + SURVEYED_TOGETHER + wanted);
+            *effort = effort.saturating_sub(SURVEYED_TOGETHER);
+            for block in blocks.clone() {
+                if self.stale.contains(block) {
+                    self.survey(marks, block);
+                }
+            }
+            self.summaries.update(blocks);
+        }
+    }
+
+    /// Sets the summary of the unswept part of a block. The tree has yet to be updated.
+    fn survey(&mut self, marks: &MarkBitmap, block: usize) {
+        let part = self.unswept(block);
+        let summary = match part.len() == Holes::BLOCK && part.start >= self.frontier {
+            true => Summary::FREE_BLOCK,
+            false => summarise(marks, part, self.granularity),
+        };
+        self.stale.remove(block);
+        self.summaries.set(block, summary);
+    }
+
+    /// Sweeps on through a block, and gives holes to `found` until they add up to what is wanted.
+    /// The last can reach into later blocks. Gives how much it found.
     fn sweep(
         &mut self,
         memory: &Memory,
         marks: &MarkBitmap,
+        block: usize,
         request: Request,
-        until: Address,
-    ) -> Option<Span> {
-        loop {
-            let hole = self.next_hole(marks, request.want.max(Holes::LINE * 2), until)?;
-            self.cursor = hole.end;
-            memory.free(hole.overlap(self.used()));
-            self.advance(hole.end);
+        mut found: impl FnMut(Span),
+    ) -> Words {
+        let (mut rest, mut total) = (self.unswept(block), Words::ZERO);
+        let (block_end, used) = (rest.end, self.used());
+        while total < request.want {
+            let Some(mut hole) = self.granularity.first_hole(marks, rest) else {
+                rest.start = rest.start.max(block_end);
+                break;
+            };
+            let most = request.need.max(request.want - total);
+            if hole.end == block_end {
+                hole.end = self.end_of_prefixes(block + 1, hole, most);
+            }
+            // A hole is cut only if what is left of it is a hole too.
+            if request.need == request.want || hole.len() >= most + Holes::LINE * 2 {
+                hole = hole.split(most).0;
+            }
+            memory.free(hole.overlap(used));
             if hole.len() >= request.need {
-                return Some(hole);
+                total += hole.len();
+                found(hole);
+            } else {
+                self.skipped.add(memory, hole);
             }
-            if request.need > Request::MAX_NEED && hole.len() >= Holes::LINE {
-                self.passed_over += hole.len();
-            }
-            self.skipped.add(memory, hole);
+            rest = Span::between(hole.end, block_end);
         }
+        self.note_swept(marks, block, rest.start);
+        total
     }
 
-    /// The next hole, cut down to `longest`.
-    #[inline]
-    fn next_hole(&mut self, marks: &MarkBitmap, longest: Words, until: Address) -> Option<Span> {
-        let ahead = Span::between(self.cursor, until);
-        let start = match self.crumbs {
-            true => Some(marks.next_unmarked(ahead)),
-            false => self.next_free_line(marks, ahead),
-        };
-        let Some(start) = start.filter(|&start| start < until) else {
-            // A line that reaches past `until` has not been looked at.
-            if until == self.space.end {
-                self.cursor = until;
+    /// How far `hole`, which ends where `block` begins, goes on, up to about `most` words.
+    fn end_of_prefixes(&self, block: usize, mut hole: Span, most: Words) -> Address {
+        for prefix in (block..).map(|block| self.summaries.get(block).prefix) {
+            hole.end = hole.end + prefix;
+            if prefix < Holes::BLOCK || hole.len() >= most {
+                break;
             }
-            return None;
-        };
-        let (most, _) = Span { start, ..self.space }.split(longest);
-        Some(Span { start, end: marks.next_marked(most) })
+        }
+        hole.end
     }
 
-    /// The first free line of `rest`, with the free words before it.
-    #[inline]
-    fn next_free_line(&self, marks: &MarkBitmap, mut rest: Span) -> Option<Address> {
-        loop {
-            rest = Span::between(self.full_blocks.skip(rest.start), rest.end);
-            let block = rest.chunks(Holes::BLOCK).next()?;
-            if let Some(line) = self.full_blocks.first_free_line(marks, block) {
-                let free_before = Words(Holes::line_marks(marks, line - 1).leading_zeros());
-                let start = Address::of_word(line * Holes::LINE.count()) - free_before;
-                return Some(start.max(self.cursor));
+    /// Notes that all is swept from `first` block up to `end`.
+    fn note_swept(&mut self, marks: &MarkBitmap, first: usize, end: Address) {
+        let blocks = first..end.word_index().div_ceil(Holes::BLOCK.count()).max(first + 1);
+        self.swept.resize(self.swept.len().max(blocks.end), 0);
+        for block in blocks.clone() {
+            let swept = (end.word_index() - block * Holes::BLOCK.count()).min(Holes::BLOCK.count());
+            self.swept[block] = swept as u16;
+            let (suffix, left) = (self.summaries.get(block).suffix, self.unswept(block).len());
+            if left <= suffix {
+                let longest = if left >= Holes::LINE { left } else { Words::ZERO };
+                self.stale.remove(block);
+                self.summaries.set(block, Summary { prefix: Words::ZERO, suffix: left, longest });
+            } else {
+                self.survey(marks, block);
             }
-            rest.start = block.end;
         }
+        self.touched.insert(blocks.clone());
+        self.summaries.update(blocks);
+        self.reached = self.reached.max(end);
+        self.frontier = self.frontier.max(end);
     }
+}
+
+/// The numbers of the blocks that `span` overlaps.
+fn blocks_of(span: Span) -> Range<usize> {
+    Holes::block_number(span.start)..span.end.word_index().div_ceil(Holes::BLOCK.count())
 }

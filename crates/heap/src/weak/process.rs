@@ -10,16 +10,16 @@ use crate::{Address, Memory, Pause, Slot};
 #[derive(Clone, Copy, Debug)]
 pub struct WeakPhases {
     parent: Phase,
-    references: Phase,
-    weak_references: Counter,
-    ephemerons: Counter,
-    cleared: Counter,
-    finalizable: Counter,
-    queued: Counter,
-    weak: Phase,
-    hashes: Counter,
-    owners: Counter,
-    dead: Counter,
+    pub(super) references: Phase,
+    pub(super) weak_references: Counter,
+    pub(super) ephemerons: Counter,
+    pub(super) cleared: Counter,
+    pub(super) finalizable: Counter,
+    pub(super) queued: Counter,
+    pub(super) weak: Phase,
+    pub(super) hashes: Counter,
+    pub(super) owners: Counter,
+    pub(super) dead: Counter,
 }
 
 impl WeakPhases {
@@ -74,32 +74,28 @@ impl WeakTables {
 
         let Tables { weak_references, ephemerons, finalizable, .. } = &tables;
         let references = [
-            (phases.weak_references, weak_references.within(scope).len()),
-            (phases.ephemerons, ephemerons.within(scope).len()),
-            (phases.finalizable, finalizable.within(scope).len()),
+            (phases.weak_references, weak_references.count(scope)),
+            (phases.ephemerons, ephemerons.count(scope)),
+            (phases.finalizable, finalizable.count(scope)),
         ];
         if references.iter().any(|&(_, items)| items > 0) {
             let _timer = pause.times.time(phases.references);
             references.into_iter().for_each(|(counter, items)| count(counter, items));
             let cleared = tables.process_references(pause.memory, scope, survivors);
             count(phases.cleared, cleared);
-            count(phases.queued, tables.harvest.finalizable.len());
+            count(phases.queued, tables.dead.finalizable.len());
         }
 
-        let Tables { hashes, owners, harvest, .. } = tables;
-        let (hashed, owned) = (hashes.table.within(scope).len(), owners.table.within(scope).len());
+        let Tables { hashes, owners, dead, .. } = tables;
+        let (hashed, owned) = (hashes.table.count(scope), owners.table.count(scope));
         if hashed + owned > 0 {
             let _timer = pause.times.time(phases.weak);
-            let mut dead = 0;
-            hashes.sweep(scope, |object| survivors.find(object), |_| dead += 1);
-            owners.sweep(
-                scope,
-                |object| survivors.find(object),
-                |(_, value)| harvest.owned.push(value),
-            );
+            hashes.sweep(scope, |object| survivors.find(object), drop);
+            owners.sweep(scope, |object| survivors.find(object), |value| dead.add_value(value));
+            let alive = hashes.table.count(scope) + owners.table.count(scope);
             count(phases.hashes, hashed);
             count(phases.owners, owned);
-            count(phases.dead, dead + harvest.owned.len());
+            count(phases.dead, hashed + owned - alive);
         }
     }
 
@@ -113,10 +109,10 @@ impl WeakTables {
                 memory.update(word, new_address(target));
             }
         };
-        for &(weak, ()) in &tables.weak_references.entries {
+        for weak in tables.weak_references.objects(Scope::Full) {
             adjust(weak + KEY);
         }
-        for &(ephemeron, ()) in &tables.ephemerons.entries {
+        for ephemeron in tables.ephemerons.objects(Scope::Full) {
             [KEY, VALUE].into_iter().for_each(|word| adjust(ephemeron + word));
         }
         tables.weak_references.sweep(Scope::Full, follow, drop);
@@ -124,7 +120,7 @@ impl WeakTables {
         tables.finalizable.sweep(Scope::Full, follow, drop);
         tables.hashes.sweep(Scope::Full, follow, drop);
         tables.owners.sweep(Scope::Full, follow, drop);
-        for (object, _) in &mut tables.harvest.finalizable {
+        for (object, _) in tables.dead.finalizable.iter_mut() {
             *object = new_address(*object);
         }
     }
@@ -140,25 +136,26 @@ impl Tables {
         survivors: &mut dyn Survivors,
     ) -> usize {
         let store = |word: Address, slot: Slot| memory.store(word, slot);
-        let ephemerons = self.ephemerons.within(scope).iter().map(|&(ephemeron, ())| ephemeron);
-        let mut undecided = Undecided::new(memory, ephemerons);
-        undecided.resolve(survivors);
+        let mut undecided = Undecided::default();
+        undecided.awake.extend(self.ephemerons.objects(scope));
+        undecided.resolve(memory, survivors);
 
-        for &(weak, ()) in self.weak_references.within(scope) {
+        for weak in self.weak_references.objects(scope) {
             store(weak + KEY, follow(memory.load(weak + KEY), survivors));
         }
 
         // All are found before any is kept, so that objects in a dead cycle are queued together.
-        let queued = &mut self.harvest.finalizable;
+        let (queued, kept_before) = (&mut self.dead.finalizable, survivors.kept());
         self.finalizable.sweep(
             scope,
             |object| survivors.find(object),
-            |(object, queue)| queued.extend(queue.upgrade().map(|queue| (object, queue))),
+            |entry| queued.extend(Some(entry).filter(|(_, queue)| queue.strong_count() > 0)),
         );
-        for (object, _) in queued {
+        for (object, _) in queued.iter_mut() {
             *object = undecided.keep(*object, survivors);
         }
-        undecided.resolve(survivors);
+        undecided.resolve(memory, survivors);
+        self.dead.kept = survivors.kept() - kept_before;
 
         // A cleared entry never changes again, so it leaves its table as a dead one does.
         let mut cleared = 0;

@@ -1,40 +1,50 @@
-//! Lists of objects that follow them without keeping them alive.
+//! Lists and maps of objects, which follow them without keeping them alive.
 
 use gclab_timing::ByteSize;
-use rustc_hash::FxHashMap;
 
 use super::Scope;
-use crate::{Address, Stopwatch};
-
-/// Indexing fewer entries than this takes too little time to be noticed.
-const WORTH_TIMING: usize = 256;
+use super::address_map::AddressMap;
+use super::pages::Pages;
+use crate::Address;
 
 /// Objects, each with a `T`.
 #[derive(Debug)]
 pub(super) struct Table<T> {
-    pub(super) entries: Vec<(Address, T)>,
-    /// The first entries involve only old objects, so a young collection skips them.
-    settled: usize,
+    /// The entries that involve only old objects, which a young collection skips.
+    settled: Pages<(Address, T)>,
+    pub(super) recent: Pages<(Address, T)>,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Table { entries: Vec::new(), settled: 0 }
+        Table { settled: Pages::default(), recent: Pages::default() }
     }
 }
 
 impl<T> Table<T> {
     pub(super) fn size(&self) -> ByteSize {
-        ByteSize::of_vec(&self.entries)
+        self.settled.size() + self.recent.size()
     }
 
-    /// The entries that a collection must look at.
-    pub(super) fn within(&self, scope: Scope) -> &[(Address, T)] {
-        &self.entries[self.start(scope)..]
+    /// How many entries a collection must look at.
+    pub(super) fn count(&self, scope: Scope) -> usize {
+        self.recent.len() + if scope == Scope::Full { self.settled.len() } else { 0 }
     }
 
-    fn start(&self, scope: Scope) -> usize {
-        if scope == Scope::Young { self.settled } else { 0 }
+    /// Their objects.
+    pub(super) fn objects(&self, scope: Scope) -> impl Iterator<Item = Address> {
+        let settled = (scope == Scope::Full).then(|| self.settled.iter());
+        settled.into_iter().flatten().chain(self.recent.iter()).map(|entry| entry.0)
+    }
+
+    /// Removes them.
+    pub(super) fn take(&mut self, scope: Scope) -> Pages<(Address, T)> {
+        let mut taken = Pages::default();
+        if scope == Scope::Full {
+            taken = std::mem::take(&mut self.settled);
+        }
+        taken.append(std::mem::take(&mut self.recent));
+        taken
     }
 
     /// Moves each entry in `scope` to the address that `follow` gives. Those for which it gives
@@ -43,70 +53,64 @@ impl<T> Table<T> {
         &mut self,
         scope: Scope,
         mut follow: impl FnMut(Address) -> Option<Address>,
-        removed: impl FnMut((Address, T)),
+        mut removed: impl FnMut((Address, T)),
     ) {
-        self.settled = self.start(scope);
-        let is_gone =
-            |(object, _): &mut (Address, T)| follow(*object).map(|now| *object = now).is_none();
-        self.entries.extract_if(self.settled.., is_gone).for_each(removed);
-        if scope == Scope::Full {
-            self.entries.shrink_to(4 * self.entries.len());
+        for (object, value) in self.take(scope).take_all() {
+            match follow(object) {
+                Some(now) => self.recent.push((now, value)),
+                None => removed((object, value)),
+            }
         }
     }
 
     /// Sets aside the entries that young collections need not look at any more.
     pub(super) fn settle(&mut self, is_young: impl Fn(Address) -> bool) {
-        for index in self.settled..self.entries.len() {
-            if !is_young(self.entries[index].0) {
-                self.entries.swap(self.settled, index);
-                self.settled += 1;
-            }
+        for entry in self.recent.take_all() {
+            if is_young(entry.0) { &mut self.recent } else { &mut self.settled }.push(entry);
         }
     }
 }
 
-/// A table in which an object's entry can be found. The index is mended by the first search after
-/// a collection, so that is not part of the pause.
+/// A table in which an object's value can be found.
 #[derive(Debug)]
 pub(super) struct Map<T> {
-    pub(super) table: Table<T>,
-    /// Where each of the table's first entries is.
-    index: FxHashMap<Address, usize>,
+    pub(super) table: Table<()>,
+    /// An object's value is removed once it has left the table.
+    pub(super) values: AddressMap<T>,
 }
 
 impl<T> Default for Map<T> {
     fn default() -> Self {
-        Map { table: Table::default(), index: FxHashMap::default() }
+        Map { table: Table::default(), values: AddressMap::default() }
     }
 }
 
 impl<T> Map<T> {
     pub(super) fn size(&self) -> ByteSize {
-        self.table.size() + ByteSize((self.index.capacity() * size_of::<(Address, usize)>()) as u64)
+        self.table.size() + self.values.size()
     }
 
-    pub(super) fn get(&mut self, object: Address, indexing: &mut Option<Stopwatch>) -> Option<&T> {
-        let unindexed = self.table.entries.iter().enumerate().skip(self.index.len());
-        if unindexed.len() >= WORTH_TIMING || self.table.entries.len() > self.index.capacity() {
-            *indexing = Some(Stopwatch::start());
-        }
-        self.index.extend(unindexed.map(|(position, (object, _))| (*object, position)));
-        Some(&self.table.entries[*self.index.get(&object)?].1)
+    pub(super) fn add(&mut self, object: Address, value: T) {
+        self.table.recent.push((object, ()));
+        self.values.insert(object, value);
     }
 
     /// As for [`Table::sweep`].
     pub(super) fn sweep(
         &mut self,
         scope: Scope,
-        follow: impl FnMut(Address) -> Option<Address>,
-        removed: impl FnMut((Address, T)),
+        mut follow: impl FnMut(Address) -> Option<Address>,
+        mut removed: impl FnMut(T),
     ) {
-        match scope {
-            Scope::Full => self.index = FxHashMap::default(),
-            Scope::Young => self.table.within(scope).iter().for_each(|(object, _)| {
-                self.index.remove(object);
-            }),
+        // An object may move to where another was, so all leave before any arrives.
+        let mut moved = Pages::default();
+        for (object, ()) in self.table.take(scope).take_all() {
+            match follow(object) {
+                Some(now) if now == object => self.table.recent.push((object, ())),
+                Some(now) => moved.extend(self.values.remove(object).map(|value| (now, value))),
+                None => self.values.remove(object).into_iter().for_each(&mut removed),
+            }
         }
-        self.table.sweep(scope, follow, removed);
+        moved.take_all().for_each(|(object, value)| self.add(object, value));
     }
 }

@@ -6,6 +6,7 @@
 //! sleep. A `rayon` scope would wait for it, which is why this module lends out the job itself.
 #![expect(unsafe_code, reason = "lends a borrowed job to persistent threads")]
 
+mod errands;
 mod gate;
 
 use std::any::Any;
@@ -15,10 +16,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use gclab_os::{ThreadClock, thread_cpu_time};
+use gclab_os::{Processor, ThreadClock, thread_cpu_time};
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+pub use self::errands::Errands;
 use self::gate::Gate;
 
 /// Whether other workers may be touching the same memory.
@@ -48,6 +50,7 @@ pub struct Workers {
     /// The clock of each helper that has started. The pool keeps those threads alive.
     helper_clocks: Arc<Mutex<Vec<ThreadClock>>>,
     job_cpu_nanoseconds: AtomicU64,
+    errands: Errands,
 }
 
 impl Workers {
@@ -61,6 +64,7 @@ impl Workers {
             pool: OnceLock::new(),
             helper_clocks: Arc::default(),
             job_cpu_nanoseconds: AtomicU64::new(0),
+            errands: Errands::default(),
         }
     }
 
@@ -124,16 +128,39 @@ impl Workers {
         if self.count > 1
             && let Some(pool) = self.pool()
         {
-            pool.spawn(move || drop(panic::catch_unwind(AssertUnwindSafe(job))));
+            // Linux often starts or wakes a thread on the processor that asked, though another is
+            // idle. The mutator there would then wait for milliseconds.
+            let requester = Processor::current();
+            pool.spawn(move || {
+                requester.leave();
+                drop(panic::catch_unwind(AssertUnwindSafe(job)));
+            });
         }
+    }
+
+    /// The same for a short job, which a helper that is busy with a long one may run too.
+    pub fn send_on_errand(&self, errand: impl FnOnce() + Send + 'static) {
+        if self.count > 1 && self.pool().is_some() {
+            let errands = self.errands();
+            errands.push(errand);
+            self.spawn(move || errands.run_one());
+        }
+    }
+
+    /// Those jobs, for a long one to look after.
+    pub fn errands(&self) -> Errands {
+        self.errands.clone()
     }
 
     fn pool(&self) -> Option<&ThreadPool> {
         let start = || {
             let clocks = Arc::clone(&self.helper_clocks);
-            let builder = ThreadPoolBuilder::new()
-                .num_threads(self.count - 1)
-                .start_handler(move |_| clocks.lock().push(ThreadClock::current()));
+            let requester = Processor::current();
+            let builder =
+                ThreadPoolBuilder::new().num_threads(self.count - 1).start_handler(move |_| {
+                    requester.leave();
+                    clocks.lock().push(ThreadClock::current());
+                });
             let pool = builder.thread_name(|index| format!("gc-worker-{}", index + 1)).build();
             pool.inspect_err(|error| log::warn!(target: "gc", "collecting alone: {error}")).ok()
         };

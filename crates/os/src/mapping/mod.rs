@@ -40,18 +40,20 @@ pub struct Mapping {
 impl Mapping {
     /// The size of a huge page, which is a whole number of pages on every system.
     pub const HUGE_PAGE: usize = 2 << 20;
+    /// The unit of [`discard`](Mapping::discard), which is a whole number of pages too.
+    pub const GRANULE: usize = 64 << 10;
     /// Whether [`populate`](Mapping::populate) does anything on this system.
     pub const CAN_POPULATE: bool = cfg!(target_os = "linux");
 
-    /// Reserves `size` bytes. From 4 MiB up they start at a huge page's boundary, and on Linux
-    /// they ask for huge pages.
+    /// Reserves `size` bytes. From 4 MiB up they start at a huge page's boundary. They get small
+    /// pages until they [ask](Mapping::prefer_huge_pages) for huge ones.
     pub fn new(size: usize) -> io::Result<Mapping> {
         let alignment = if size >= HUGE_PAGES_FROM { Mapping::HUGE_PAGE } else { 8 };
         let padded = size.checked_add(alignment).ok_or(io::ErrorKind::OutOfMemory)?;
         let reservation = Reservation::new(padded)?;
         #[cfg(target_os = "linux")]
         if size >= HUGE_PAGES_FROM {
-            reservation.prefer_huge_pages();
+            reservation.choose_pages(0..padded, false);
         }
         let address = reservation.start().addr().get();
         Ok(Mapping { reservation, lead: address.next_multiple_of(alignment) - address, size })
@@ -69,6 +71,29 @@ impl Mapping {
         self.size
     }
 
+    /// On Linux, has later faults within `bytes` commit huge pages, unless the mapping is smaller
+    /// than 4 MiB. `bytes` starts at a multiple of their size.
+    pub fn prefer_huge_pages(&self, bytes: Range<usize>) {
+        self.choose_pages(bytes, true);
+    }
+
+    /// Undoes that.
+    pub fn prefer_small_pages(&self, bytes: Range<usize>) {
+        self.choose_pages(bytes, false);
+    }
+
+    fn choose_pages(&self, bytes: Range<usize>, huge: bool) {
+        let end = bytes.end.min(self.size);
+        if self.size >= HUGE_PAGES_FROM && bytes.start < end {
+            cfg_select! {
+                target_os = "linux" => {
+                    self.reservation.choose_pages(self.lead + bytes.start..self.lead + end, huge);
+                }
+                _ => _ = huge,
+            }
+        }
+    }
+
     /// Takes the page faults of `bytes` now, [where that is possible](Mapping::CAN_POPULATE).
     /// Their contents stay.
     pub fn populate(&self, bytes: Range<usize>) {
@@ -79,11 +104,11 @@ impl Mapping {
         }
     }
 
-    /// Gives the whole huge pages within `bytes` back to the system, unless the mapping is smaller
+    /// Gives the whole granules within `bytes` back to the system, unless the mapping is smaller
     /// than 4 MiB. They stay usable, and turn to zero as if another thread had stored to them.
     pub fn discard(&self, bytes: Range<usize>) {
-        let end = bytes.end.min(self.size) / Mapping::HUGE_PAGE * Mapping::HUGE_PAGE;
-        let start = bytes.start.min(end).next_multiple_of(Mapping::HUGE_PAGE);
+        let end = bytes.end.min(self.size) / Mapping::GRANULE * Mapping::GRANULE;
+        let start = bytes.start.min(end).next_multiple_of(Mapping::GRANULE);
         if self.size >= HUGE_PAGES_FROM && start < end {
             self.reservation.discard(self.lead + start..self.lead + end);
         }
@@ -133,14 +158,15 @@ mod tests {
     }
 
     #[test]
-    fn discarding_zeroes_only_whole_huge_pages_and_populating_changes_nothing() {
+    fn discarding_zeroes_only_whole_granules_and_advice_changes_nothing() {
         let mapping = Mapping::new(4 * PAGE + 1).unwrap();
         let samples = [PAGE - 1, PAGE, 3 * PAGE - 1, 3 * PAGE, 4 * PAGE];
         let read = || samples.map(|index| bytes(&mapping)[index].load(Relaxed));
         samples.iter().for_each(|&index| bytes(&mapping)[index].store(7, Relaxed));
+        mapping.prefer_huge_pages(PAGE..usize::MAX);
         mapping.populate(1..usize::MAX);
         assert_eq!(read(), [7; 5]);
-        mapping.discard(1..4 * PAGE - 1);
+        mapping.discard(PAGE - 2..3 * PAGE + 2);
         assert_eq!(read(), [7, 0, 0, 7, 7]);
         mapping.discard(0..usize::MAX);
         assert_eq!(read(), [0, 0, 0, 0, 7]);

@@ -22,9 +22,10 @@ impl Reservation {
     }
 
     #[cfg(target_os = "linux")]
-    pub(super) fn prefer_huge_pages(&self) {
+    pub(super) fn choose_pages(&self, bytes: Range<usize>, huge: bool) {
+        let advice = if huge { memmap2::Advice::HugePage } else { memmap2::Advice::NoHugePage };
         // This is only advice, and a kernel without transparent huge pages refuses it.
-        let _ = self.0.advise(memmap2::Advice::HugePage);
+        let _ = self.0.advise_range(advice, bytes.start, bytes.len());
     }
 
     #[cfg(target_os = "linux")]

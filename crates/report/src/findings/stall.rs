@@ -17,7 +17,7 @@ pub(super) fn finding(run: &Run) -> Option<Finding> {
         StallCause::Barrier => "making room in the write barrier's log",
         StallCause::Roots => "copying its roots around code that blocks",
         StallCause::Resume => "getting back to work after a pause",
-        StallCause::WeakIndex => "rebuilding an index of hashes or owned values",
+        StallCause::Finalization => "queueing dead objects for finalization",
         StallCause::Destructors => "dropping the Rust values of dead objects",
         StallCause::Listeners => "writing the log and the other outputs",
         _ => "on the collector's work",

@@ -15,6 +15,17 @@ impl LiveSet {
         register == RETURN || bit(register) & !self.0 == 0
     }
 
+    /// The registers below `size` that it does not contain.
+    #[inline]
+    pub(crate) fn dead_below(self, size: Register) -> impl Iterator<Item = usize> {
+        let mut dead = !(self.0 | bit(RETURN)) & bit(size).wrapping_sub(1);
+        std::iter::from_fn(move || {
+            let lowest = (dead != 0).then(|| dead.trailing_zeros() as usize);
+            dead &= dead.wrapping_sub(1);
+            lowest
+        })
+    }
+
     pub(crate) fn without(self, register: Register) -> LiveSet {
         LiveSet(self.0 & !bit(register))
     }

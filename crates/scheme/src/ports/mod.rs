@@ -8,6 +8,7 @@ use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use gclab::{Feature, FinalizationQueue, Gc, Mutator, Nil, OutOfMemory, Root};
+use gclab_os::Resource;
 
 pub use self::pending::PendingOutput;
 use self::stream::{Sink, Source};
@@ -22,6 +23,9 @@ pub(crate) const OUTPUT: usize = 1;
 const ERRORS: usize = 2;
 /// The stream of a port in memory.
 const NO_STREAM: u32 = u32::MAX;
+/// Each open file holds a buffer, so lost ones are looked for from this many on, even if the system
+/// allows more.
+const MANY_FILES: usize = 1024;
 
 enum Stream<'a> {
     Closed,
@@ -34,6 +38,10 @@ pub(crate) struct Ports<'a> {
     /// Room for text on its way to a port.
     pub(crate) scratch: String,
     streams: Vec<Stream<'a>>,
+    /// The numbers of those that are closed.
+    closed: Vec<usize>,
+    /// How many must be open before lost ones are looked for.
+    too_many: usize,
     /// The file ports that the program has lost, if the collector can tell.
     lost: Option<FinalizationQueue<Port>>,
     is_interactive: bool,
@@ -84,6 +92,8 @@ impl<'a> Ports<'a> {
                 Stream::Sink(Sink::new(output, output_buffer.unwrap_or_default())),
                 Stream::Sink(Sink::new(errors, Arc::default())),
             ],
+            closed: Vec::new(),
+            too_many: MANY_FILES,
             lost: m
                 .heap()
                 .collector()
@@ -101,33 +111,49 @@ impl<'a> Ports<'a> {
         is_input: bool,
         is_binary: bool,
     ) -> Outcome<Root<Port>> {
-        // A system limits how many files are open, so now and then the lost ones are looked for.
-        let open = self.streams.iter().filter(|it| !matches!(it, Stream::Closed)).count();
-        if open % 128 == 0 {
-            m.collect();
-        }
-        while let Some(port) = self.lost.as_ref().and_then(|queue| queue.pop(m)).map(Gc::root) {
-            self.close(m, &port)?;
+        self.close_lost(m)?;
+        if self.open_count() >= self.too_many {
+            self.find_lost(m)?;
         }
         let pending = self.pending;
-        let stream = m.blocking(|| match is_input {
+        let open = || match is_input {
             true => File::open(path).map(|file| Stream::Source(Source::new(file, !is_binary))),
             false => File::create(path).map(Arc::new).map(|file| {
                 let buffer = pending.map(|pending| pending.buffer_for(&file));
                 Stream::Sink(Sink::new(file, buffer.unwrap_or_default()))
             }),
-        });
+        };
+        let mut stream = m.blocking(open);
+        if stream.as_ref().err().and_then(Resource::lacking_for) == Some(Resource::OpenFiles) {
+            self.find_lost(m)?;
+            stream = m.blocking(open);
+        }
         let stream = stream.map_err(|cause| file_error(&format!("open {path}"), &cause))?;
-        let number = self
-            .streams
-            .iter()
-            .position(|it| matches!(it, Stream::Closed))
-            .unwrap_or(self.streams.len());
+        let number = self.closed.pop().unwrap_or(self.streams.len());
         self.streams.resize_with(self.streams.len().max(number + 1), || Stream::Closed);
         self.streams[number] = stream;
         let port = stream_port(m, number, is_input, is_binary)?;
         self.lost.iter().for_each(|queue| queue.register(port.get(m)));
         Ok(port)
+    }
+
+    fn open_count(&self) -> usize {
+        self.streams.len() - self.closed.len()
+    }
+
+    /// Collects, and closes the files that the program has lost.
+    fn find_lost(&mut self, m: &mut Mutator) -> Outcome<()> {
+        m.collect();
+        self.close_lost(m)?;
+        self.too_many = MANY_FILES.max(2 * self.open_count());
+        Ok(())
+    }
+
+    fn close_lost(&mut self, m: &mut Mutator) -> Outcome<()> {
+        while let Some(port) = self.lost.as_ref().and_then(|queue| queue.pop(m)).map(Gc::root) {
+            self.close(m, &port)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn close(&mut self, m: &mut Mutator, port: &Root<Port>) -> Outcome<()> {
@@ -136,6 +162,7 @@ impl<'a> Ports<'a> {
         let flushed = if was_open { self.flush(m, number) } else { Ok(()) };
         if let Some(stream) = self.streams.get_mut(number).filter(|_| was_open && number > ERRORS) {
             *stream = Stream::Closed;
+            self.closed.push(number);
         }
         flushed
     }

@@ -19,7 +19,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
-use gclab::{ByteSize, Frame, Mutator, Nil, OutOfMemory, StackSlot, Store};
+use gclab::{ByteSize, Feature, Frame, Mutator, Nil, OutOfMemory, StackSlot, Store};
 
 use self::fast::Stop;
 pub(crate) use self::fast::{Step, link};
@@ -34,6 +34,8 @@ use crate::{Error, Host, Program, Settings};
 const MAX_STACK: usize = 1 << 26;
 /// How far the fast path may return below, or call above, the frame where it started.
 const SLACK: usize = 1024;
+/// Under a concurrent collector, about the most slots whose pruning is left to a pause.
+const UNPRUNED: usize = 8 * SLACK;
 
 /// Where the machine is.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +60,8 @@ pub(crate) struct Vm<'a> {
     code: &'a Code,
     cursor: Cursor,
     /// What a collection needs to know of the cursor.
+    /// Whether a deep stack is pruned as it grows, so that pauses stay short.
+    prunes_early: bool,
     pause: Rc<Cell<frames::Pause>>,
     /// Where on the stack the arguments of the primitive in hand are.
     arguments: Range<usize>,
@@ -84,6 +88,7 @@ pub(crate) fn run<'a>(
             let pause = Rc::default();
             m.prune_stack_with(frames::pruner(Arc::clone(&program.code), Rc::clone(&pause)));
             Vm {
+                prunes_early: m.heap().collector().supports(Feature::Concurrency),
                 m,
                 program,
                 settings: host.settings,
@@ -147,6 +152,9 @@ impl Vm<'_> {
                 continue;
             }
             self.publish(0);
+            if self.prunes_early && self.cursor.base > self.pause.get().floor + UNPRUNED {
+                frames::prune_callers(self.code, self.m.stack(), &self.pause);
+            }
             if let Err(fault) = self.step()
                 && let Some(ending) = self.handle(fault)
             {

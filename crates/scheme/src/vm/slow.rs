@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use gclab::{Int, StackSlot, Value};
+use gclab::{Frame, Int, StackSlot, Value};
 
 use super::actions::entry_of;
-use super::{Fault, MAX_STACK, Outcome, Vm};
+use super::{Fault, MAX_STACK, Outcome, SLACK, Vm};
 use crate::bytecode::{
     ARGUMENTS, CLOSURE, Effect, Instruction, Op, Operand, RETURN, Register, base,
 };
@@ -155,6 +155,10 @@ impl Vm<'_> {
         (self.cursor.base, self.cursor.address) =
             (self.cursor.base - usize::from(call.a), address + 1);
         self.set(call.c, value);
+        if self.prunes_early {
+            // The next descent must come to the slow path too.
+            self.m.stack().truncate(self.cursor.base + Frame::SIZE + 2 * SLACK);
+        }
     }
 
     fn apply(&mut self, i: Instruction) -> Outcome<()> {

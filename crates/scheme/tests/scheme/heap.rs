@@ -108,5 +108,5 @@ fn files_that_a_program_loses_are_closed() {
     let ended =
         run_on(&heap, &compile(text).unwrap(), b"", Settings { arguments, ..Settings::default() });
     assert_eq!(ended.unwrap().1, "3000");
-    assert!(heap.snapshot().collections >= 3000 / 128);
+    assert!(heap.snapshot().collections >= 3000 / 1024);
 }

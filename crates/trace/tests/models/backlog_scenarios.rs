@@ -112,7 +112,7 @@ fn a_barrier_can_add_work_while_a_worker_runs_out() {
         let marking = Marking::new(2);
         drop(marking.start(0, 1));
         let worker = marking.spawn(Marking::mark_until_closed);
-        drop(marking.start(1, 1));
+        marking.start(1, 0).add_objects([Address::of_word(1)]);
         marking.finish();
         marking.close([worker]);
     });

@@ -19,6 +19,10 @@ impl Grey {
         self.0.extend(slots.addresses());
     }
 
+    pub fn push_object(&mut self, object: Address) {
+        self.0.push(object);
+    }
+
     pub fn receive(&mut self, gift: Vec<Address>) {
         self.0.extend(gift);
     }

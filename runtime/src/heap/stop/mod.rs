@@ -1,5 +1,7 @@
 //! The collections of one stop of the world: running them, timing them and checking them.
 
+mod aftermath;
+
 use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,18 +9,18 @@ use std::thread::Thread;
 use std::time::{Duration, Instant};
 
 use bumpalo::collections::CollectIn;
-use gclab_heap::policy::Feedback;
 use gclab_heap::record::{Event, Surroundings};
 use gclab_heap::{
-    Demand, Harvest, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootRange, RootSlot,
-    Tally, Words,
+    Demand, Feature, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootRange, Tally, Words,
 };
 use gclab_timing::{ByteSize, ConcurrentWork, Phase, PhaseTimes, SlowestThread};
 use parking_lot::MutexGuard;
 
 use super::handover::{Handover, root_ranges};
+use super::shared_slots::Chunks;
 use super::verification::Verification;
 use super::{Core, Shared, StoppedWorld, WorldStop};
+use crate::mutator::RootCopies;
 use crate::{Collection, OutOfMemory, Shortage, weak};
 
 /// Why collections happen, as the log and the dump put it.
@@ -27,6 +29,9 @@ pub(crate) mod cause {
     pub(crate) const EVACUATION_FAILURE: &str = "Evacuation Failure";
     pub(crate) const LAST_RESORT: &str = "Last Resort";
     pub(crate) const SHRINKING: &str = "Shrinking";
+    pub(crate) const PERIODIC: &str = "Periodic";
+    pub(crate) const FINALIZATION: &str = "Finalization";
+    pub(crate) const OWNED_VALUES: &str = "Owned Values";
     pub(crate) const EXPLICIT: &str = "Explicit";
     pub(crate) const STRESS: &str = "Stress";
 }
@@ -45,6 +50,8 @@ pub(crate) struct Stop<'a> {
     current: Option<(Collection, &'a KindFrame)>,
     /// Whether objects kept the heap from shrinking after the last collection.
     too_large: bool,
+    /// How many root slots it had.
+    root_slots: usize,
     collections: Vec<Collection>,
     /// The allocation that found no room, if one did not.
     shortage: Option<Shortage>,
@@ -71,14 +78,17 @@ impl<'a> Stop<'a> {
         own: &'a mut Handover,
         others: impl Iterator<Item = &'a mut Handover>,
     ) -> Stop<'a> {
+        let mut core = heap.core.lock();
+        core.spare_buffers.clear();
         Stop {
             heap,
-            core: heap.core.lock(),
+            core,
             mutators: others.chain([own]).collect(),
             paused_since: requested,
             arrival,
             current: None,
             too_large: false,
+            root_slots: 0,
             collections: Vec::new(),
             shortage: None,
             inspection: None,
@@ -98,6 +108,9 @@ impl<'a> Stop<'a> {
         let mut harder = [(Reach::Unfinished, Demand::Any), (Reach::Young, Demand::Full)].iter();
         let mut tried_last_resort = false;
         loop {
+            if outcome.reach >= Reach::Snapshot && self.core.overhead_limit.take_verdict() {
+                return Err(self.give_up(size, &outcome, true));
+            }
             let retry = |stop: &mut Self| allocate(&mut stop.core);
             if let Some(placement) = self.timed(|frame| frame.retry_allocation, retry) {
                 return Ok(placement);
@@ -110,17 +123,29 @@ impl<'a> Stop<'a> {
                 tried_last_resort = true;
                 outcome = self.collect(cause::LAST_RESORT, Demand::LastResort);
             } else {
-                let (requested, live) = (size.size(), outcome.retained.words.size());
-                self.shortage = Some(Shortage { requested, live });
-                self.heap.ledger.lock().last_shortage = self.shortage;
-                return Err(OutOfMemory);
+                return Err(self.give_up(size, &outcome, false));
             }
         }
     }
 
+    fn give_up(&mut self, size: Words, last: &Outcome, is_thrashing: bool) -> OutOfMemory {
+        let (requested, live) = (size.size(), last.retained.words.size());
+        self.shortage = Some(Shortage { requested, live, is_thrashing });
+        self.heap.ledger.lock().last_shortage = self.shortage;
+        OutOfMemory
+    }
+
     /// Collects, and leaves a heap that the mutators can go on with.
     pub(crate) fn collect(&mut self, cause: &'static str, demand: Demand) -> Outcome {
-        let outcome = self.collect_once(cause, demand);
+        let is_overdue = self.heap.spec.supports(Feature::Generations)
+            && self.core.triggers.old_garbage_is_due(self.core.sizing.capacity())
+            && ![cause::EXPLICIT, cause::STRESS].contains(&cause);
+        let outcome = match demand {
+            Demand::Any | Demand::Young if is_overdue => {
+                self.collect_once(cause::PERIODIC, Demand::Full)
+            }
+            _ => self.collect_once(cause, demand),
+        };
         match outcome.reach {
             Reach::Interrupted => self.collect_once(cause::EVACUATION_FAILURE, Demand::LastResort),
             Reach::Full if self.too_large => {
@@ -142,8 +167,10 @@ impl<'a> Stop<'a> {
         let occupied = Tally { objects: objects_before as u32, words: Words::within(before) };
         let (arrival, mut verification) =
             (mem::take(&mut self.arrival), Verification::of(heap, id));
-        let (outcome, frame, times) =
-            self.run_collector(demand, occupied, &arrival, &mut verification);
+        while weak::enqueue_some(heap) {}
+        let (outcome, frame, times) = heap.shared_slots.lend(|shared| {
+            self.run_collector(demand, occupied, shared, &arrival, &mut verification)
+        });
 
         let (core, created) = (&mut *self.core, heap.ledger.lock().created);
         let declared_work = heap.declared.clocks().iter().map(|clock| clock.read().1).sum();
@@ -171,9 +198,14 @@ impl<'a> Stop<'a> {
             ..Collection::new(id, cause, Duration::ZERO, times)
         };
         self.current = Some((collection, frame));
+        self.timed(|frame| frame.restore_roots, |stop| stop.settle_roots(outcome.reach, frame));
+        let Core { mutators_share: (time, allocated), resumed, .. } = &mut *self.core;
+        *time += self.paused_since.saturating_duration_since(*resumed);
+        *allocated += heap.ledger.lock().newly_allocated();
         if outcome.reach != Reach::Unfinished {
-            self.settle(id);
-            self.resize(&outcome, self.paused_since.elapsed().saturating_sub(verification.time));
+            let revived = self.settle_weak_tables(id, outcome.reach);
+            let pause = self.paused_since.elapsed().saturating_sub(verification.time);
+            self.begin_cycle(&outcome, revived, pause);
         }
         heap.ledger.lock().collected(outcome.retained);
         self.core.broken = false;
@@ -185,20 +217,21 @@ impl<'a> Stop<'a> {
         &mut self,
         demand: Demand,
         occupied: Tally,
+        shared: &Chunks,
         arrival: &Arrival,
         verification: &mut Verification,
     ) -> (Outcome, &'a KindFrame, PhaseTimes) {
         let Core { collector, verifier, scratch, log, .. } = &mut *self.core;
-        let Shared { memory, workers, weak, declared, shared_slots, .. } = self.heap;
+        let Shared { memory, workers, weak, declared, .. } = self.heap;
         scratch.reset();
         let gathering = Instant::now();
         for mutator in &mut self.mutators {
             take_log(log, &mut mutator.log);
         }
-        let shared = shared_slots.lock().copy_out();
-        let ranges = root_ranges(&self.mutators, &shared);
+        let ranges = root_ranges(&self.mutators, shared);
         let roots: &[RootRange] =
             ranges.collect_in::<bumpalo::collections::Vec<_>>(scratch).into_bump_slice();
+        self.root_slots = roots.iter().map(|range| range.slots.len()).sum();
         let gather_roots = arrival.gather_roots + gathering.elapsed();
         let graph = verifier.as_ref().map(|verifier| {
             verification.check("before", || verifier.before(scratch, roots, log, &**collector))
@@ -233,9 +266,6 @@ impl<'a> Stop<'a> {
             verification
                 .check("after", || verifier.after(scratch, graph, roots, &**collector, &outcome));
         }
-        let restoring = times.time(frame.restore_roots);
-        shared_slots.lock().copy_in(&shared);
-        drop(restoring);
         (outcome, frame, times)
     }
 
@@ -247,54 +277,6 @@ impl<'a> Stop<'a> {
             collection.phases.record_serial(phase(frame), start.elapsed());
         }
         result
-    }
-
-    /// Queues what the collection kept for finalization, and notes what young ones can now skip.
-    fn settle(&mut self, id: u64) {
-        self.timed(|frame| frame.restore_roots, Stop::settle_stacks);
-        match self.heap.weak.is_unused() {
-            true => self.settle_weak_tables(id),
-            false => self.timed(|frame| frame.settle_weak_tables, |it| it.settle_weak_tables(id)),
-        }
-    }
-
-    fn settle_stacks(&mut self) {
-        let is_young = |object| self.core.collector.is_young(object);
-        self.mutators.iter_mut().for_each(|mutator| mutator.stacks.settle(is_young));
-    }
-
-    fn settle_weak_tables(&mut self, id: u64) {
-        let Core { collector, dead_values, .. } = &mut *self.core;
-        let Some(Harvest { finalizable, mut owned }) =
-            self.heap.weak.finish(&self.heap.memory, |object| collector.is_young(object))
-        else {
-            panic!(
-                "GC({id}) did not process the weak tables, though the collector supports weak references"
-            );
-        };
-        dead_values.append(&mut owned);
-        let shared_slots = &mut *self.heap.shared_slots.lock();
-        finalizable.iter().for_each(|(object, queue)| weak::enqueue(*object, queue, shared_slots));
-    }
-
-    fn resize(&mut self, outcome: &Outcome, pause: Duration) {
-        let Core { collector, sizing, resumed, .. } = &mut *self.core;
-        let feedback = Feedback {
-            full: outcome.reach >= Reach::Snapshot,
-            pause,
-            mutator_time: self.paused_since.saturating_duration_since(*resumed),
-            allocated: self.heap.ledger.lock().newly_allocated(),
-            survived: outcome.survived.size(),
-            promoted: outcome.promoted.size(),
-            used: match outcome.reach {
-                Reach::Snapshot => outcome.survived.size(),
-                _ => outcome.retained.words.size(),
-            },
-            capacity: sizing.capacity().size(),
-        };
-        self.too_large = sizing.follow(&feedback, &**collector).is_some_and(|capacity| {
-            self.timed(|frame| frame.resize, |stop| stop.core.resize(capacity))
-        });
     }
 
     /// Stops the clocks of the current collection. Tells whether there was one.
@@ -350,8 +332,9 @@ impl<'a> Stop<'a> {
 
     /// Ends the pause, once `restore` has had the collecting thread's roots. Then runs the
     /// inspectors, and adds the collections to the heap's figures.
-    pub(crate) fn finish(mut self, restore: impl FnOnce(&[RootSlot])) -> WorldStop {
-        let restore = |stop: &mut Self| restore(&stop.mutators.last().expect("one collects").roots);
+    pub(crate) fn finish(mut self, restore: impl FnOnce(&mut RootCopies)) -> WorldStop {
+        let restore =
+            |stop: &mut Self| restore(&mut stop.mutators.last_mut().expect("one collects").roots);
         self.timed(|frame| frame.restore_roots, restore);
         self.end_collection();
         let heap = self.heap;

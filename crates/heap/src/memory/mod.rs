@@ -1,17 +1,20 @@
 //! The heap's words, and the only code that turns an address into a pointer.
 #![expect(unsafe_code, reason = "indexes the mapping by masked addresses")]
 
+mod paging;
+
 use std::io;
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use gclab_os::Mapping;
 use parking_lot::Mutex;
 
+use crate::mapping::TablePages;
 use crate::record::{Event, Recorder};
-use crate::{Address, SideTable, Slot, Span, Words};
+use crate::{Address, Slot, Span, Words};
 
 /// How many words can be reached from any masked address without a further check.
 const WINDOW: usize = 64;
@@ -42,9 +45,11 @@ pub struct Memory {
 #[derive(Debug)]
 struct Mappings {
     words: Mapping,
-    /// Each side table, the size of an entry, and the words that one covers.
-    side_tables: Mutex<Vec<(Arc<Mapping>, usize, Words)>>,
+    /// Each side table, and the words that one of its entries covers.
+    side_tables: Mutex<Vec<(Arc<dyn TablePages>, Words)>>,
     recorder: OnceLock<Arc<dyn Recorder>>,
+    /// Whether every page is to be huge, and not only those that were prepared as such.
+    all_huge: AtomicBool,
 }
 
 // SAFETY: `base` points into `mappings`, which is shared, and is only accessed atomically.
@@ -69,8 +74,8 @@ impl Memory {
         let masked = (end.offset() as usize).next_power_of_two();
         let words = Mapping::new(masked + WINDOW * 4)?;
         let (base, mask) = (words.start(), masked - 4);
-        let (side_tables, recorder) = Default::default();
-        let mappings = Arc::new(Mappings { words, side_tables, recorder });
+        let (side_tables, recorder, all_huge) = Default::default();
+        let mappings = Arc::new(Mappings { words, side_tables, recorder, all_huge });
         let unrecorded_words = (mask / 4 + WINDOW) as u32;
         let last_window = base.addr().get() + mask;
         Ok(Memory {
@@ -246,26 +251,6 @@ impl Memory {
                 word.store(Memory::POISON, Relaxed);
             }
         }
-    }
-
-    /// On Linux, takes the page faults of `span` now, so that its first user does not have to.
-    pub fn commit(&self, span: Span) {
-        let span = span.overlap(self.span());
-        self.mappings.words.populate(span.start.word_index() * 4..span.end.word_index() * 4);
-    }
-
-    /// Gives the pages within `span`, which holds nothing live, back to the system, and those
-    /// of the side tables that cover it.
-    pub fn decommit(&self, span: Span) {
-        let (start, end) = (span.start.word_index(), span.end.word_index());
-        self.mappings.words.discard(start * 4..end * 4);
-        for (table, entry, covers) in &*self.mappings.side_tables.lock() {
-            table.discard(start.div_ceil(covers.count()) * entry..end / covers.count() * entry);
-        }
-    }
-
-    pub(crate) fn cover_with<T>(&self, table: &SideTable<T>, covers: Words) {
-        self.mappings.side_tables.lock().push((Arc::clone(&table.mapping), size_of::<T>(), covers));
     }
 
     /// Starts to fetch the word at `address` into the cache.
