@@ -105,6 +105,7 @@ impl Core {
         let room = Words((f64::from(self.sizing.capacity().0) * share) as u32);
         self.triggers.follow(Aftermath { free: room.saturating_sub(retained), ..last });
         self.sizing.begin_cycle(retained);
+        self.prefaulter.begin_cycle(retained);
         self.cycle_began = Instant::now();
     }
 

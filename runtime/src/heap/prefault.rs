@@ -48,6 +48,11 @@ impl Prefaulter {
         self.until_huge = self.until_huge.map(|left| left.saturating_sub(size));
     }
 
+    /// Notes what a collection has left. A heap that it keeps small needs no huge pages.
+    pub(super) fn begin_cycle(&mut self, retained: Words) {
+        self.until_huge = self.until_huge.map(|_| PAGE.saturating_sub(retained));
+    }
+
     /// Turns to huge pages if `size` more makes the heap large enough.
     pub(super) fn choose_pages(&mut self, size: Words, memory: &Memory, workers: &Workers) {
         let helper_chooses = self.is_concurrent && workers.count() > 1;
