@@ -90,6 +90,23 @@ fn parallel_young_frees_large_temporaries_in_young_collections() {
 }
 
 #[test]
+fn an_array_that_would_crowd_eden_is_born_old_and_keeps_its_young_fill() {
+    // One is filled at once, and the other in steps.
+    for (ballast, len) in [(700 << 10, 15_000), (0, 50_000)] {
+        let m = &mut attach(fixed(PARALLEL_YOUNG, 1).verify(true));
+        let _ballast = Bytes::new(m, ballast, 0).unwrap().root();
+        m.collect();
+        let fill = leaf(m, 7).root();
+        let array = Array::<Node>::new(m, len, &fill).unwrap().root();
+        drop(fill);
+        m.heap().reset();
+        m.collect_young();
+        assert_eq!(m.heap().snapshot().kind("Young").unwrap().survived.bytes(), NODE_BYTES);
+        assert!(array.get(m).iter().all(|node| node.id() == 7));
+    }
+}
+
+#[test]
 fn old_garbage_is_found_within_a_gibibyte_of_later_allocation() {
     for collector in [IMMIX, PARALLEL_YOUNG] {
         let m = &mut attach(growing(collector));

@@ -158,6 +158,7 @@ impl Immix {
 impl Collector for Immix {
     fn refill(&mut self, request: Request, runs: &mut Vec<Span>) {
         self.lazy_sweep.time(|| self.holes.refill(&self.memory, &self.marks, request, runs));
+        self.policy.count_holes(runs.len());
     }
 
     fn joins_runs(&self) -> bool {

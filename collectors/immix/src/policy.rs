@@ -14,6 +14,8 @@ const COST_OF_A_WORD: f64 = 1.0 / 64.0;
 const COST_OF_A_LOG_ENTRY: f64 = 4.0;
 const COST_OF_A_REMEMBERED_SLOT: f64 = 0.25;
 const COST_OF_A_ROOT: f64 = 0.25;
+/// Finding a hole and moving the cursor to it. Old garbage cuts the free memory into ever more.
+const COST_OF_A_HOLE: f64 = 6.0;
 
 /// A young collection must beat the average by this factor, so that old garbage goes in the end.
 const MARGIN: f64 = 0.9;
@@ -47,6 +49,9 @@ pub(crate) struct Policy {
     /// The cost of the roots that a young collection would scan, and of them all.
     young_roots_cost: f64,
     all_roots_cost: f64,
+    /// The cost of the holes that mutators have been given in this cycle, and in the last.
+    holes_cost: f64,
+    last_holes_cost: f64,
     /// Whether all old objects are watched, without which there can be no young collection.
     watched: bool,
     /// Whether the next full collection should watch its survivors.
@@ -73,6 +78,8 @@ impl Policy {
             remembering_cost: 0.0,
             young_roots_cost: 0.0,
             all_roots_cost: 0.0,
+            holes_cost: 0.0,
+            last_holes_cost: 0.0,
             watched: true,
             young_may_pay: young_allowed,
             young_demanded: false,
@@ -91,6 +98,7 @@ impl Policy {
         let (can_be_young, young_pays) = (self.remembers_stores(), self.young_pays());
         let allocated = (f64::from(used.0) - self.retained).max(0.0);
         self.allocated += allocated;
+        self.last_holes_cost = std::mem::take(&mut self.holes_cost);
         self.young_demanded = self.young_allowed && demand == Demand::Young;
         if let Some(wasted) = wasted {
             self.usable = allocated / (allocated + f64::from(wasted.0)).max(1.0);
@@ -104,6 +112,10 @@ impl Policy {
             _ if fragmented => Choice::Compact,
             _ => Choice::Full,
         }
+    }
+
+    pub(crate) fn count_holes(&mut self, holes: usize) {
+        self.holes_cost += holes as f64 * COST_OF_A_HOLE;
     }
 
     /// Notes the root slots of the collection that is about to run.
@@ -134,12 +146,13 @@ impl Policy {
 
     fn young_would_pay(&self) -> bool {
         let free = (self.capacity - self.retained) * self.usable;
-        let average = self.cost / (self.allocated + free).max(1.0);
+        let average = (self.cost + self.last_holes_cost) / (self.allocated + free).max(1.0);
         self.cost_of_young() < MARGIN * average * (free - self.young_words)
     }
 
     fn cost_of_young(&self) -> f64 {
-        COST_OF_A_PAUSE + self.young_cost + self.remembering_cost + self.young_roots_cost
+        let scanning = self.remembering_cost + self.young_roots_cost;
+        COST_OF_A_PAUSE + self.young_cost + scanning + self.last_holes_cost
     }
 
     pub(crate) fn after_young(&mut self, survivors: Tally, entries: usize, slots: Words) {
@@ -170,7 +183,7 @@ impl Policy {
     fn start_afresh(&mut self, live: Tally) {
         self.retained = live.words.0.into();
         self.cost = COST_OF_A_PAUSE + marking_cost(live) + self.all_roots_cost;
-        self.allocated = 0.0;
+        (self.allocated, self.last_holes_cost) = (0.0, 0.0);
         self.remembering_cost *= 0.75;
         self.last_was_young = false;
     }
@@ -247,6 +260,25 @@ mod tests {
     fn many_roots_make_young_collections_pay_though_nothing_is_alive() {
         let [shallow, deep] = [0, 10_000_000].map(|roots| choices(Tally::default(), 1.0, roots));
         assert!(fulls(&shallow) == 20 && fulls(&deep) <= 2, "{shallow} {deep}");
+    }
+
+    #[test]
+    fn a_full_collection_comes_sooner_when_old_garbage_makes_many_holes() {
+        let youngs_before_a_full = |new_holes: usize| {
+            let (mut policy, live) =
+                (Policy::new(CAPACITY, true), Tally { objects: 20_000, ..LIVE });
+            policy.after_full(live, 0.0);
+            (0..50).position(|cycle| {
+                policy.count_holes(cycle * new_holes);
+                let choice = policy.choose(Demand::Any, CAPACITY, Some(Words::ZERO));
+                policy.after_young(Tally::default(), 0, Words::ZERO);
+                choice == Choice::Full
+            })
+        };
+        assert_eq!(
+            [0, 2000].map(youngs_before_a_full).map(|it| it < Some(6) && it.is_some()),
+            [false, true]
+        );
     }
 
     #[test]

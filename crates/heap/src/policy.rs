@@ -136,7 +136,8 @@ impl NurseryPolicy for PauseGoal {
 /// does not resize the heap at every collection.
 ///
 /// By default the multiple is three. If the live data is steady and collecting takes over a third of
-/// the time, it is four, and the room has the roots' size and up to 32 MiB more.
+/// the time, it is four, and the room has the roots' size and up to 32 MiB more. A concurrent
+/// collector gets up to 64 MiB more, since its cycles start when about half of the room is left.
 #[derive(Clone, Copy, Debug)]
 pub struct Proportional {
     factor: f64,
@@ -189,8 +190,9 @@ impl HeapPolicy for Proportional {
             let mut wanted = ByteSize((last.used.bytes() as f64 * self.factor) as u64);
             if self.is_slow(last.used + last.roots) {
                 // A little more memory buys the most time where there is little live data.
-                wanted +=
-                    last.used + last.roots + ByteSize(8 * last.used.bytes()).min(ByteSize::mib(32));
+                let most = ByteSize::mib(if last.concurrent_time.is_zero() { 32 } else { 64 });
+                let traced = last.used + last.roots;
+                wanted += traced + ByteSize(16 * traced.bytes()).min(most);
             }
             if wanted > self.room || wanted.bytes() <= self.room.bytes() / 2 {
                 self.room = wanted;
@@ -270,7 +272,22 @@ mod tests {
     #[test]
     fn slow_collections_of_steady_data_bring_more_room_unless_a_factor_was_chosen() {
         let cycles = [(50, 20), (100, 20), (100, 4), (100, 6), (2, 6)];
-        assert_eq!(rooms(Proportional::default(), cycles), [150, 300, 300, 432, 24]);
+        assert_eq!(rooms(Proportional::default(), cycles), [150, 300, 300, 432, 40]);
         assert_eq!(rooms(Proportional::new(3.0), cycles)[3], 300);
+    }
+
+    #[test]
+    fn slow_concurrent_cycles_get_more_still_and_roots_count_as_live_data_does() {
+        let mut policy = Proportional::default();
+        let last = Feedback {
+            full: true,
+            used: ByteSize::mib(1),
+            roots: ByteSize::mib(4),
+            concurrent_time: Duration::from_millis(9),
+            mutator_time: Duration::from_millis(10),
+            allocated: ByteSize::mib(200),
+            ..Feedback::default()
+        };
+        assert_eq!([(); 2].map(|()| policy.room(&last).unwrap()), [3, 72].map(ByteSize::mib));
     }
 }

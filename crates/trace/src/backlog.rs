@@ -1,5 +1,6 @@
 //! A grey set that outlives pauses, for marking beside the mutators.
 
+use std::collections::LinkedList;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 use std::{hint, thread};
@@ -38,7 +39,8 @@ pub struct Backlog {
 
 #[derive(Debug, Default)]
 struct Pool {
-    waiting: Vec<Grey>,
+    /// A vector would hold up whichever mutator made it grow, once it had many thousands.
+    waiting: LinkedList<Grey>,
     /// The shares that threads hold.
     taken: usize,
     sleepers: usize,
@@ -91,7 +93,7 @@ impl Backlog {
     }
 
     fn take_from(&self, pool: &mut Pool) -> Option<Share<'_>> {
-        let grey = pool.waiting.pop();
+        let grey = pool.waiting.pop_back();
         self.wanted.store(grey.is_none() || pool.sleepers > pool.waiting.len(), Relaxed);
         grey.map(|grey| self.share(pool, grey))
     }
@@ -125,7 +127,7 @@ impl Backlog {
     }
 
     fn put(&self, pool: &mut Pool, grey: Grey) {
-        pool.waiting.push(grey);
+        pool.waiting.push_back(grey);
         self.changed.notify_one();
     }
 }
