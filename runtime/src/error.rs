@@ -6,11 +6,12 @@ use thiserror::Error;
 
 use crate::{ByteSize, CollectorSpec, Feature, HeapBuilder};
 
-/// An allocation found no room, or next to none, even after a full collection. The heap is still usable: drop some
-/// roots and try again. [`Heap::last_shortage`](crate::Heap::last_shortage) has the figures.
+/// An allocation found no room, or next to none, even after a full collection; or it was in a
+/// [`Scope`](crate::Scope), which cannot collect. The heap is still usable: drop some roots and try
+/// again. [`Heap::last_shortage`](crate::Heap::last_shortage) has the figures.
 // It is empty so that an allocation's result is returned in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
-#[error("out of memory: the heap has no room for an object, even after a full collection")]
+#[error("out of memory: the heap has no room for an object")]
 pub struct OutOfMemory;
 
 /// The figures behind an [`OutOfMemory`].
@@ -19,17 +20,25 @@ pub struct OutOfMemory;
 pub struct Shortage {
     /// The size of the object that did not fit. One of more than 16 GiB counts as 16 GiB.
     pub requested: ByteSize,
-    /// The size of all reachable objects at that moment.
+    /// The size of all reachable objects at that moment. In a scope, what the last collection kept.
     pub live: ByteSize,
     /// Whether there may have been room, but collections had come to take over 95% of the time and
     /// to free under 2% of what they kept.
     pub is_thrashing: bool,
+    /// If it was in a [`Scope`](crate::Scope): about how much that had allocated.
+    pub in_scope: Option<ByteSize>,
 }
 
 impl fmt::Display for Shortage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Shortage { requested, live, is_thrashing } = self;
-        if *is_thrashing {
+        let Shortage { requested, live, is_thrashing, in_scope } = self;
+        if let Some(allocated) = in_scope {
+            write!(
+                f,
+                "no room for {requested} in a scope, which cannot collect and had allocated about \
+                 {allocated}: make it shorter, or declare its size with `scope_for`"
+            )
+        } else if *is_thrashing {
             write!(
                 f,
                 "collections take nearly all of the time and free almost nothing, with {live} live"

@@ -44,7 +44,7 @@ mod weak;
 pub use error::{AttachError, BuildError, OutOfMemory, Shortage, Unsupported};
 pub use heap::{Heap, HeapBuilder, StoppedWorld, WorldStop};
 pub use mutator::{
-    Attachment, Frame, Mutator, Registers, Root, SharedRoot, Slots, Stack, StackSlot,
+    Attachment, Frame, Mutator, Registers, Root, Scope, SharedRoot, Slots, Stack, StackSlot,
 };
 pub use object::{
     Any, Array, ArrayKind, Bytes, Constant, Element, Exchange, Field, Gc, Int, Nil, Object, Plain,
@@ -65,5 +65,7 @@ pub mod __private {
     pub use pastey::paste;
 
     pub use crate::object::array_kind::array_layout;
-    pub use crate::object::record::{allocate, exchange, get, initialise, set, try_allocate};
+    pub use crate::object::record::{
+        allocate, allocate_in, exchange, get, initialise, set, try_allocate,
+    };
 }

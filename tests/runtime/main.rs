@@ -19,6 +19,7 @@ mod objects;
 mod options;
 mod policies;
 mod roots;
+mod scopes;
 mod sharing;
 mod timing;
 mod tracing;

@@ -202,6 +202,11 @@ impl Collector for ParallelYoung {
         capacity
     }
 
+    fn force_expand(&mut self, capacity: Words) -> bool {
+        self.spaces.extend_overflow(capacity);
+        true
+    }
+
     fn metadata_size(&self) -> ByteSize {
         ByteSize::of_vec(&self.to_survivors)
     }

@@ -5,7 +5,8 @@
 //! ```
 //!
 //! The boundaries move, as in Appel's collector: whenever eden is empty it is redrawn to take all
-//! of the free memory but what the next collection is expected to promote.
+//! of the free memory but what the next collection is expected to promote. If the heap must
+//! grow while eden is in use, an *overflow* space is added at the top until the next full collection.
 
 use std::mem;
 
@@ -33,6 +34,7 @@ pub(crate) struct Spaces {
     eden: BumpSpace,
     from_space: BumpSpace,
     to_space: BumpSpace,
+    overflow: BumpSpace,
     /// The share of the young objects to leave room for in the old space.
     promotion_rate: f64,
     /// With less free memory than this, eden gets it all and the next collection is full.
@@ -44,7 +46,7 @@ pub(crate) struct Spaces {
 impl Spaces {
     pub(crate) fn new(memory: Memory, capacity: Words) -> Spaces {
         let all = memory.up_to(capacity);
-        let [eden, from_space, to_space] = [Span::EMPTY; 3].map(BumpSpace::new);
+        let [eden, from_space, to_space, overflow] = [Span::EMPTY; 4].map(BumpSpace::new);
         let mut spaces = Spaces {
             memory,
             all,
@@ -52,6 +54,7 @@ impl Spaces {
             eden,
             from_space,
             to_space,
+            overflow,
             promotion_rate: MAX_PROMOTION_RATE,
             least_free: Words::ZERO,
             young_pays: true,
@@ -68,15 +71,15 @@ impl Spaces {
         &self.to_space
     }
 
-    /// Eden and both survivor spaces.
+    /// All that lies above the old space.
     pub(crate) fn young(&self) -> Span {
         Span { start: self.eden.span().start, end: self.all.end }
     }
 
     /// The spans that hold objects, lowest first; the first is the old space's.
-    pub(crate) fn used(&self) -> [Span; 4] {
-        let mut used =
-            [&self.old, &self.eden, &self.from_space, &self.to_space].map(BumpSpace::used);
+    pub(crate) fn used(&self) -> [Span; 5] {
+        let mut used = [&self.old, &self.eden, &self.from_space, &self.to_space, &self.overflow]
+            .map(BumpSpace::used);
         used.sort();
         used
     }
@@ -90,7 +93,7 @@ impl Spaces {
     }
 
     pub(crate) fn young_used(&self) -> Words {
-        self.eden.used().len() + self.from_space.used().len()
+        self.eden.used().len() + self.from_space.used().len() + self.overflow.used().len()
     }
 
     fn survivors_start(&self) -> Address {
@@ -100,16 +103,18 @@ impl Spaces {
     /// Whether a young collection is likely to find room for what it promotes.
     pub(crate) fn can_promote(&self) -> bool {
         let expected = f64::from(self.eden.used().len().0) * self.promotion_rate / PROMOTION_MARGIN;
-        !self.eden.used().is_empty() && f64::from(self.old.unused().len().0) > expected
+        !self.eden.used().is_empty()
+            && !self.is_full_due()
+            && f64::from(self.old.unused().len().0) > expected
     }
 
-    /// Whether eden has taken the room to promote.
+    /// Whether eden has taken the room to promote, or has overflowed.
     pub(crate) fn is_full_due(&self) -> bool {
-        self.old.unused().is_empty()
+        self.old.unused().is_empty() || !self.overflow.span().is_empty()
     }
 
     pub(crate) fn take_young(&mut self, request: Request) -> Option<Span> {
-        self.eden.take(request).or_else(|| {
+        self.eden.take(request).or_else(|| self.overflow.take(request)).or_else(|| {
             // In an almost full heap, eden needs the memory of the other spaces too.
             (self.young_used() == Words::ZERO).then(|| self.redraw(Words::ZERO, 0.0))?;
             self.eden.take(request)
@@ -171,6 +176,11 @@ impl Spaces {
         self.redraw_all();
     }
 
+    pub(crate) fn extend_overflow(&mut self, capacity: Words) {
+        self.all.end = self.memory.up_to(capacity).end;
+        self.overflow.set_end(self.all.end);
+    }
+
     fn redraw_all(&mut self) {
         let free = self.all.end - self.old.top();
         self.least_free = free / FULL_DIVISOR;
@@ -184,6 +194,7 @@ impl Spaces {
     fn redraw(&mut self, survivor: Words, promotion_rate: f64) {
         self.from_space = BumpSpace::new(Span::new(self.all.end - survivor * 2, survivor));
         self.to_space = BumpSpace::new(Span::new(self.all.end - survivor, survivor));
+        self.overflow = BumpSpace::new(Span::new(self.all.end, Words::ZERO));
         self.redraw_eden(promotion_rate);
     }
 

@@ -83,6 +83,10 @@ impl Collector for Semispace {
         capacity
     }
 
+    fn force_expand(&mut self, capacity: Words) -> bool {
+        self.resize(capacity) == capacity
+    }
+
     fn footprint(&self, live: Words) -> Words {
         live * 2
     }

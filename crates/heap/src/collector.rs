@@ -37,6 +37,12 @@ pub trait Collector: Send {
         false
     }
 
+    /// The same for a mutator that is in a scope, where it cannot stop for a collection. So this is
+    /// worth doing even if the next collection must then be a full one.
+    fn force_expand(&mut self, capacity: Words) -> bool {
+        self.expand(capacity)
+    }
+
     /// Whether an object may straddle two runs that touch, so that the end of the first is not
     /// wasted. Asked once.
     fn joins_runs(&self) -> bool {
@@ -134,7 +140,8 @@ pub struct Request {
 }
 
 impl Request {
-    /// The most that a mutator needs of [`Collector::refill`]: 8 KiB. Larger objects are *large*.
+    /// The most that a mutator needs of [`Collector::refill`]: 8 KiB. Larger objects are *large*. The
+    /// exception is the reserve of a scope, which may ask for a run to put a large object in.
     pub const MAX_NEED: Words = Words(2048);
 
     /// A request for `need` words, and up to `want` if that is more.

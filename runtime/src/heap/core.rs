@@ -184,6 +184,31 @@ impl Core {
         self.sizing.expand(size, self.is_concurrent, &mut *self.collector)
     }
 
+    /// Grows by `size` or more whatever that costs, and tells whether it could.
+    pub(crate) fn force_expand(&mut self, size: Words) -> bool {
+        self.sizing.grow_by(size, |capacity| self.collector.force_expand(capacity))
+    }
+
+    /// Whether requests for `size` in all are sure to expand the heap if they are refused.
+    pub(crate) fn always_expands_by(&mut self, size: Words) -> bool {
+        // Asking for the capacity that it has shows whether the collector can expand.
+        self.is_concurrent
+            && size.max(self.capacity() / 4) <= self.sizing.room_to_grow()
+            && self.collector.expand(self.sizing.capacity())
+    }
+
+    /// Runs `work`, whose requests the nursery neither bounds nor counts.
+    pub(crate) fn beyond_nursery<R>(&mut self, work: impl FnOnce(&mut Core) -> R) -> R {
+        let left = self.sizing.replace_nursery(None);
+        let result = work(self);
+        self.sizing.replace_nursery(left);
+        result
+    }
+
+    pub(crate) fn free_after_collection(&self) -> Words {
+        self.triggers.free_after_collection()
+    }
+
     /// Before a request for `size`: has a helper commit the memory that will be handed out soon.
     pub(crate) fn look_ahead(&mut self, size: Words, heap: &Shared) {
         self.prefaulter.choose_pages(size, &heap.memory, &heap.workers);

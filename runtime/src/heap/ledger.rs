@@ -90,6 +90,16 @@ impl Ledger {
         self.attached.iter().for_each(|attached| attached.odometer.trap());
     }
 
+    pub(crate) fn attached_count(&self) -> u32 {
+        self.attached.len() as u32
+    }
+
+    /// Notes that a scope which had allocated so much found no room for what it `requested`.
+    pub(crate) fn note_shortage_in_scope(&mut self, requested: ByteSize, allocated: ByteSize) {
+        let (live, in_scope) = (self.last_collection.0.words.size(), Some(allocated));
+        self.last_shortage = Some(Shortage { requested, live, is_thrashing: false, in_scope });
+    }
+
     pub(super) fn attached_threads(&self) -> Vec<Thread> {
         self.attached.iter().map(|attached| attached.thread.clone()).collect()
     }

@@ -90,6 +90,11 @@ impl Sizing {
         self.entitlement = self.entitlement.saturating_sub(size);
     }
 
+    /// Sets what is left of the nursery, and gives what was.
+    pub(super) fn replace_nursery(&mut self, left: Option<Words>) -> Option<Words> {
+        std::mem::replace(&mut self.nursery_left, left)
+    }
+
     fn start_nursery(&mut self, last: Option<&Feedback>) {
         self.nursery_left =
             self.nursery_policy.nursery(last).map(|size| Words::within(size).max(Words(1)));
@@ -140,17 +145,27 @@ impl Sizing {
         is_concurrent: bool,
         collector: &mut dyn Collector,
     ) -> bool {
-        let room = self.limit - self.capacity;
-        if size > room || !(is_concurrent || size <= self.entitlement) {
+        (is_concurrent || size <= self.entitlement)
+            && self.grow_by(size, |capacity| collector.expand(capacity))
+    }
+
+    /// Grows by `size` or more between collections, if the limit and `expand` allow.
+    pub(super) fn grow_by(&mut self, size: Words, expand: impl FnOnce(Words) -> bool) -> bool {
+        let room = self.room_to_grow();
+        if size > room {
             return false;
         }
         let step = size.max(self.capacity / 16).0.next_multiple_of(Memory::HUGE_PAGE.0);
         let capacity = self.capacity + Words(step).min(room);
-        let has_expanded = collector.expand(capacity);
+        let has_expanded = expand(capacity);
         if has_expanded {
             (self.capacity, self.fulls_since_expansion) = (capacity, 0);
         }
         has_expanded
+    }
+
+    pub(super) fn room_to_grow(&self) -> Words {
+        self.limit - self.capacity
     }
 
     pub(super) fn is_at_limit(&self) -> bool {

@@ -7,9 +7,9 @@ use gclab_heap::{
     Address, Demand, Duty, Feature, Placement, Span, Stopwatch, TypeInfo, Window, Words,
 };
 
-use super::Mutator;
 use super::buffers::SMALL;
 use super::odometer::Fresh;
+use super::{Local, Mutator};
 use crate::heap::{Core, Task, cause};
 use crate::{OutOfMemory, StallCause};
 
@@ -48,13 +48,16 @@ impl Mutator {
         info: &'static TypeInfo,
         size: Words,
     ) -> Result<Address, OutOfMemory> {
-        if let Some(header) = info.registered_header()
-            && let Some(Placement { address, .. }) = self.local().bump_medium(size)
-        {
-            self.memory().set_header(address, header);
-            return Ok(address);
-        }
-        self.allocate_slowly(info, size)
+        self.bump_medium(info, size).map_or_else(|| self.allocate_slowly(info, size), Ok)
+    }
+
+    /// The fast path of a medium object.
+    #[inline(always)]
+    pub(super) fn bump_medium(&self, info: &TypeInfo, size: Words) -> Option<Address> {
+        let header = info.registered_header()?;
+        let Placement { address, .. } = self.local().bump_medium(size)?;
+        self.memory().set_header(address, header);
+        Some(address)
     }
 
     /// The fast path alone: fails unless `room` words are free, all of which the caller may write.
@@ -76,38 +79,54 @@ impl Mutator {
         info: &'static TypeInfo,
         size: Words,
     ) -> Result<Address, OutOfMemory> {
-        let header = info.header();
-        if let Some(interval) = self.heap().shared.stress
-            && !self.local().loading.get()
-        {
-            let count = self.local().stressed.get() + 1;
-            self.local().stressed.set(count);
-            if count.is_multiple_of(interval) {
-                let concurrent = self.heap().shared.spec.supports(Feature::Concurrency);
-                self.collect_for(cause::STRESS, stress_demand(count / interval, concurrent));
-            }
+        if let Some(demand) = self.count_for_stress() {
+            self.collect_for(cause::STRESS, demand);
         }
-        let Placement { address, watched } = self.find_room(size)?;
+        // Registering a type can panic, and must not leave an object without a header.
+        info.header();
+        let placement = self.retry_with_more_room(
+            size,
+            |m| m.local().take(size).or_else(|| m.ask_for_memory(size)),
+            |local, core| local.replenish(size, core),
+        )?;
+        Ok(self.place(info, size, placement))
+    }
+
+    /// Counts an allocation if the heap is under stress. Gives the collection that is then due.
+    pub(super) fn count_for_stress(&self) -> Option<Demand> {
+        let Local { heap, loading, stressed, .. } = self.local();
+        let interval = heap.shared.stress.filter(|_| !loading.get())?;
+        stressed.update(|count| count + 1);
+        let concurrent = heap.shared.spec.supports(Feature::Concurrency);
+        let is_due = stressed.get().is_multiple_of(interval);
+        is_due.then(|| stress_demand(stressed.get() / interval, concurrent))
+    }
+
+    /// Writes the header of an object that has been given room off the fast path.
+    pub(super) fn place(&self, info: &'static TypeInfo, size: Words, at: Placement) -> Address {
+        let (Placement { address, watched }, header) = (at, info.header());
         self.memory().set_header(address, if watched { header.watched() } else { header });
         let event = if self.local().loading.get() { Event::Load } else { Event::Allocate };
         self.memory().record(event(Span::new(address, size)));
-        Ok(address)
+        address
     }
 
-    fn find_room(&mut self, size: Words) -> Result<Placement, OutOfMemory> {
+    /// Tries to get `size` words by `attempt`. If that fails it collects, and tries `in_pause`.
+    pub(super) fn retry_with_more_room<R>(
+        &mut self,
+        size: Words,
+        attempt: impl Fn(&mut Mutator) -> Option<R>,
+        in_pause: impl Fn(&Local, &mut Core) -> Option<R>,
+    ) -> Result<R, OutOfMemory> {
         loop {
             self.safepoint();
-            if let Some(placement) = self.local().take(size) {
-                return Ok(placement);
+            if let Some(result) = attempt(self) {
+                return Ok(result);
             }
-            if let Some(placement) = self.ask_for_memory(size) {
-                return Ok(placement);
-            }
-            // The object is placed before the world starts again, so no other thread can take the
-            // room that was made for it.
-            let collected = self.stop_the_world(|stop, local| {
-                stop.make_room(size, |core| local.replenish(size, core))
-            });
+            // The memory is taken before the world starts again, so no other thread can take the
+            // room that was made.
+            let collected = self
+                .stop_the_world(|stop, local| stop.make_room(size, |core| in_pause(local, core)));
             let Some(result) = collected else { continue };
             // The page faults of that room are left until the other threads run again.
             self.on_slow_path(|_| ());
@@ -134,7 +153,7 @@ impl Mutator {
         })
     }
 
-    fn on_slow_path<R>(&self, work: impl FnOnce(&mut Core) -> R) -> R {
+    pub(super) fn on_slow_path<R>(&self, work: impl FnOnce(&mut Core) -> R) -> R {
         let stopwatch = Stopwatch::start();
         let mut core = self.heap().shared.core.lock();
         let capacity = core.capacity();
@@ -150,9 +169,13 @@ impl Mutator {
         result
     }
 
+    pub(super) fn assist(&self, work: Box<dyn FnOnce()>) {
+        self.collector_work(StallCause::Pacer, work);
+    }
+
     pub(crate) fn do_task(&mut self, task: Task) {
         let (cause, demand) = match task {
-            Task::Duty(Duty::Assist(work)) => return self.collector_work(StallCause::Pacer, work),
+            Task::Duty(Duty::Assist(work)) => return self.assist(work),
             Task::ClearAway => return self.clear_away_some(),
             Task::Duty(Duty::Pause(cause)) => (cause, Demand::Step),
             Task::Collect(cause, demand) => (cause, demand),

@@ -18,7 +18,7 @@ use gclab_heap::Window;
 
 use super::odometer::Fresh;
 use super::root_table::RootTable;
-use super::{Local, Mutator, Odometer};
+use super::{Local, Mutator, Odometer, Scope};
 use crate::{AttachError, Heap, Unsupported};
 
 /// Only ever shared: all that changes is in cells. It has cache lines of its own.
@@ -112,6 +112,16 @@ impl DerefMut for Attachment {
     }
 }
 
+impl Deref for Scope {
+    type Target = Mutator;
+
+    #[inline(always)]
+    fn deref(&self) -> &Mutator {
+        // SAFETY: a scope is made only by `as_scope`, at the address of a mutator that it borrows.
+        unsafe { &*mutator_at(NonNull::from(self).cast()) }
+    }
+}
+
 impl Drop for Attachment {
     fn drop(&mut self) {
         let Local { heap, log, odometer, .. } = self.local();
@@ -136,6 +146,12 @@ impl Mutator {
     #[inline(always)]
     pub(crate) fn thin(&self) -> MutatorRef<'_> {
         MutatorRef(NonNull::from(self).cast(), PhantomData)
+    }
+
+    #[inline(always)]
+    pub(super) fn as_scope(&self) -> &Scope {
+        // SAFETY: `Scope` is empty, so any pointer that is not null is a valid reference.
+        unsafe { NonNull::from(self).cast().as_ref() }
     }
 
     /// The same reference, with a constant for its length. An inlined fast path calls its slow path

@@ -47,11 +47,11 @@ impl Buffer {
     }
 
     /// Fills the empty queue, with at most about `most`.
-    fn refill(&mut self, size: Words, most: Words, core: &mut Core) {
+    fn refill(&mut self, size: Words, most: Words, supply: impl FnOnce(Request, &mut Vec<Span>)) {
         self.batch = (self.batch * 2).max(FIRST_BATCH).min(most);
         // Objects of one size then leave nothing over.
         let want = if size > SMALL { size * (self.batch.0 / size.0) } else { self.batch };
-        core.refill(Request::new(size, want), &mut self.queue);
+        supply(Request::new(size, want), &mut self.queue);
         self.queue.reverse();
     }
 }
@@ -65,6 +65,10 @@ pub(crate) struct Buffers {
 }
 
 impl Buffers {
+    pub(super) fn small_queue(&mut self) -> &mut Vec<Span> {
+        &mut self.small.queue
+    }
+
     /// Passes on a run that is too short for an object, to a class whose objects all fit in it.
     fn pass_on(&mut self, run: Span) {
         match class_of(run.len() + Words(1)).min(CLASSES) {
@@ -82,12 +86,15 @@ impl Local {
         self.start_run(buffers, Span::EMPTY);
         buffers.small.give_up();
         buffers.classes.iter_mut().for_each(Buffer::give_up);
+        self.reserve.borrow_mut().give_up();
+        self.scope_is_prepared.set(false);
     }
 
     /// Gives away all the memory in hand, for another mutator to [use](Local::inherit).
     pub(super) fn bequeath(&self) -> Buffers {
         let mut buffers = self.buffers.take();
         buffers.small.run.start = buffers.small.run.end - self.odometer.room();
+        self.reserve.borrow_mut().release(Words::ZERO, &mut buffers.small.queue);
         buffers
     }
 
@@ -98,10 +105,16 @@ impl Local {
     }
 
     fn start_run(&self, buffers: &mut Buffers, run: Span) {
-        // Stress counts every allocation and a recorder sees it, so none may take the fast path.
-        let fast = self.heap.shared.stress.is_none() && !self.memory.is_recorded();
-        self.odometer.move_to(&self.memory, run, fast);
+        self.odometer.move_to(&self.memory, run);
+        self.open_fast_path();
         (buffers.small.run, buffers.misses) = (run, 0);
+    }
+
+    pub(super) fn open_fast_path(&self) {
+        // Stress counts every allocation and a recorder sees it, so none may take the fast path.
+        if self.heap.shared.stress.is_none() && !self.memory.is_recorded() {
+            self.odometer.open();
+        }
     }
 
     fn keeps_run(&self, buffers: &Buffers) -> bool {
@@ -173,13 +186,23 @@ impl Local {
         if size > Request::MAX_NEED {
             return core.allocate_large(size).inspect(|_| self.odometer.add_object(size));
         }
+        self.replenish_from(size, core.batch(), |request, runs| core.refill(request, runs))
+    }
+
+    /// The same for an object that is not large, with up to about `batch` from `supply`.
+    pub(super) fn replenish_from(
+        &self,
+        size: Words,
+        batch: Words,
+        supply: impl FnOnce(Request, &mut Vec<Span>),
+    ) -> Option<Placement> {
         let mut buffers = self.buffers.borrow_mut();
         if size > SMALL {
-            buffers.classes[class_of(size)].refill(size, core.batch(), core);
+            buffers.classes[class_of(size)].refill(size, batch, supply);
         } else if self.keeps_run(&buffers) {
-            buffers.classes[0].refill(size, core.batch() / 8, core);
+            buffers.classes[0].refill(size, batch / 8, supply);
         } else {
-            buffers.small.refill(size, core.batch(), core);
+            buffers.small.refill(size, batch, supply);
         }
         drop(buffers);
         self.take(size)

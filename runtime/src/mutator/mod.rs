@@ -6,10 +6,12 @@ mod buffers;
 mod clearing_away;
 mod odometer;
 mod registers;
+mod reserve;
 mod root;
 mod root_copies;
 mod root_table;
 mod safepoints;
+mod scope;
 mod shared_root;
 mod stack;
 mod stack_state;
@@ -27,11 +29,13 @@ use gclab_heap::{
 pub use self::attachment::Attachment;
 pub(crate) use self::attachment::{MutatorRef, OdometerView};
 pub(crate) use self::buffers::Buffers;
-pub(crate) use self::odometer::{Mileage, Odometer};
+pub(crate) use self::odometer::{Fresh, Mileage, Odometer};
 use self::registers::Pruner;
 pub use self::registers::{Frame, Registers, Slots};
+use self::reserve::Reserve;
 pub use self::root::Root;
 pub(crate) use self::root_copies::RootCopies;
+pub use self::scope::Scope;
 pub use self::shared_root::SharedRoot;
 pub use self::stack::{Stack, StackSlot};
 pub(crate) use self::stack_state::Stacks;
@@ -69,8 +73,11 @@ pub struct Mutator {
 struct Local {
     memory: Memory,
     watch: Cell<Watch>,
+    /// Whether a scope can begin with no more ado: nothing has been put off, and the reserve is full.
+    scope_is_prepared: Cell<bool>,
     odometer: Odometer,
     buffers: RefCell<Buffers>,
+    reserve: RefCell<Reserve>,
     log: RefCell<Vec<LogEntry>>,
     /// `None` while the thread is parked.
     stacks: RefCell<Option<Stacks>>,
@@ -87,7 +94,9 @@ impl Local {
             odometer: Odometer::default(),
             memory: heap.shared.memory.clone(),
             watch: Cell::new(Watch::Nothing),
+            scope_is_prepared: Cell::new(false),
             buffers: RefCell::default(),
+            reserve: RefCell::default(),
             log: RefCell::default(),
             stacks: Some(Stacks::default()).into(),
             pruner: RefCell::default(),

@@ -83,13 +83,18 @@ impl Odometer {
         add(&self.objects, 1);
     }
 
-    /// Puts the cursor at the start of another run, which the fast path may use if `fast`.
-    pub(super) fn move_to(&self, memory: &Memory, run: Span, fast: bool) {
+    /// Puts the cursor at the start of another run, with the fast path closed.
+    pub(super) fn move_to(&self, memory: &Memory, run: Span) {
         let words = memory.run(run);
         let old = self.cursor.load(Relaxed).addr() as u64;
         self.change(old.wrapping_sub(words.start.addr() as u64), words.start);
         self.end.store(words.end.addr(), Relaxed);
-        self.limit.store(if fast { words.end.addr() } else { 0 }, Relaxed);
+        self.trap();
+    }
+
+    /// Lets the fast path use the rest of the run.
+    pub(super) fn open(&self) {
+        self.limit.store(self.end.load(Relaxed), Relaxed);
     }
 
     /// Sends the mutator's next allocation to the slow path, unless it is just changing runs.

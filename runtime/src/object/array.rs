@@ -6,14 +6,16 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use gclab_heap::{
-    FieldKind, Header, Request, TypeInfo, Words, copy_bytes, load_byte, prefetch, store_byte,
+    FieldKind, Header, Request, TypeInfo, Window, Words, copy_bytes, load_byte, prefetch,
+    store_byte,
 };
 
 use super::Bits;
 use super::array_kind::array_layout;
 use super::filling::{self, fill_long, fill_short};
+use crate::mutator::Fresh;
 use crate::{
-    Any, ArrayKind, Exchange, Field, Gc, Mutator, Object, OutOfMemory, Plain, Store, Traced,
+    Any, ArrayKind, Exchange, Field, Gc, Mutator, Object, OutOfMemory, Plain, Scope, Store, Traced,
 };
 
 /// An array of up to this size is filled as if it had this size, when the words after it are free.
@@ -107,29 +109,67 @@ impl<E: Element, K: ArrayKind<E>> Array<E, K> {
         len: usize,
         fill: impl Store<E>,
     ) -> Result<Gc<'m, Self>, OutOfMemory> {
-        // Saturating, so that an absurd length is merely more than any heap holds.
-        let bytes = (len as u64).saturating_mul(E::BYTES.into());
-        let size = bytes.div_ceil(4) + u64::from(Header::ARRAY_PREFIX.0);
-        let size = Words(u32::try_from(size).unwrap_or(u32::MAX));
-
-        if size <= SHORT
-            && let Some(fresh) = m.bump(K::info(), size, SHORT)
-        {
-            let words = m.fresh_words(fresh);
-            prefetch(words.as_ptr().wrapping_add(LOOK_AHEAD.count()));
-            words[1].store(len as u32, Relaxed);
-            let elements = &words[Header::ARRAY_PREFIX.count()..SHORT.count()];
-            fill_short(elements, pattern::<E>(fill.encode(m)));
-            return Ok(Gc::new(m, words));
+        let size = Self::size(len);
+        if let Some(fresh) = Self::bump_short(m, size) {
+            return Ok(Self::short(m, m.fresh_words(fresh), len, fill));
         }
         if size > filling::STEP {
             return Self::new_in_steps(m, len, size, fill);
         }
         let (m, words) = m.allocate(K::info(), size)?;
+        Ok(Self::long(m, words, len, fill))
+    }
+
+    /// The same in a scope, so with no collection.
+    #[inline(always)]
+    pub fn new_in(s: &Scope, len: usize, fill: impl Store<E>) -> Result<Gc<'_, Self>, OutOfMemory> {
+        let size = Self::size(len);
+        match Self::bump_short(s, size) {
+            Some(fresh) => Ok(Self::short(s, s.fresh_words(fresh), len, fill)),
+            None => Ok(Self::long(s, s.allocate(K::info(), size)?, len, fill)),
+        }
+    }
+
+    #[inline(always)]
+    fn size(len: usize) -> Words {
+        // Saturating, so that an absurd length is merely more than any heap holds.
+        let bytes = (len as u64).saturating_mul(E::BYTES.into());
+        let size = bytes.div_ceil(4) + u64::from(Header::ARRAY_PREFIX.0);
+        Words(u32::try_from(size).unwrap_or(u32::MAX))
+    }
+
+    #[inline(always)]
+    fn bump_short(m: &Mutator, size: Words) -> Option<Fresh> {
+        if size <= SHORT { m.bump(K::info(), size, SHORT) } else { None }
+    }
+
+    /// Fills a new array whose first `SHORT` words may all be written.
+    #[inline(always)]
+    fn short<'m>(
+        m: &'m Mutator,
+        words: &'m Window,
+        len: usize,
+        fill: impl Store<E>,
+    ) -> Gc<'m, Self> {
+        prefetch(words.as_ptr().wrapping_add(LOOK_AHEAD.count()));
+        words[1].store(len as u32, Relaxed);
+        let elements = &words[Header::ARRAY_PREFIX.count()..SHORT.count()];
+        fill_short(elements, pattern::<E>(fill.encode(m)));
+        Gc::new(m, words)
+    }
+
+    /// Fills any other new array.
+    #[inline(always)]
+    fn long<'m>(
+        m: &'m Mutator,
+        words: &'m Window,
+        len: usize,
+        fill: impl Store<E>,
+    ) -> Gc<'m, Self> {
         words[1].store(len as u32, Relaxed);
         let array = Gc::<Self>::new(m, words);
-        array.fill_new(size, fill.encode(m));
-        Ok(array)
+        array.fill_new(Self::size(len), fill.encode(m));
+        array
     }
 
     #[inline(never)]
@@ -190,6 +230,16 @@ impl<E: Element, K: ArrayKind<E>> Array<E, K> {
             copy(array.get(m), start, part);
         }
         Ok(array.get(m))
+    }
+
+    /// The same in a scope, so with no collection.
+    pub fn from_slice_in<'s>(s: &'s Scope, elements: &[E]) -> Result<Gc<'s, Self>, OutOfMemory>
+    where
+        E: Store<E> + Copy + Default,
+    {
+        let array = Self::new_in(s, elements.len(), E::default())?;
+        elements.iter().enumerate().for_each(|(index, &element)| array.set(index, element));
+        Ok(array)
     }
 }
 

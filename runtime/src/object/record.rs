@@ -2,13 +2,14 @@
 
 use gclab_heap::Words;
 
-use crate::{Field, Gc, Mutator, Object, OutOfMemory, Store};
+use crate::{Field, Gc, Mutator, Object, OutOfMemory, Scope, Store};
 
 /// Declares record types.
 ///
 /// For `struct Node { next: Option<Node>, .. }` it makes:
 /// - the type `Node`, which is only ever used as `Gc<Node>`, `Root<Node>` and so on;
-/// - `Node::new(m, next, ..)`, which allocates one and takes every field in order;
+/// - `Node::new_in(s, next, ..)`, which allocates one in a [`Scope`] and takes every field in order;
+/// - `Node::new(m, next, ..)`, the same outside a scope, where it may collect;
 /// - `Node::try_new(m, next, ..)`, the fast path of that alone, which never collects;
 /// - the trait `NodeFields`, which gives `Gc<Node>` the methods `next()`, `set_next(value)` and the
 ///   atomic `compare_exchange_next(current, new)`.
@@ -108,6 +109,21 @@ macro_rules! record {
                     ::core::result::Result::Ok(__record)
                 }
 
+                /// The same in a scope, so with no collection.
+                #[inline(always)]
+                $visibility fn new_in<'s>(
+                    __scope: &'s $crate::Scope,
+                    $($field: impl $crate::Store<$type>),*
+                ) -> ::core::result::Result<$crate::Gc<'s, $name>, $crate::OutOfMemory> {
+                    let __size = const { $crate::__private::FieldInfo::record_size(__FIELDS) };
+                    let __record = $crate::__private::allocate_in(__scope, __size)?;
+                    $(
+                        let __at = const { __offset(__Index::$field as usize) };
+                        $crate::__private::initialise::<$name, $type>(__record, __at, $field);
+                    )*
+                    ::core::result::Result::Ok(__record)
+                }
+
                 /// The same if it takes only the fast path. This never collects, so the caller keeps
                 /// its references; on `None`, use `new`.
                 #[inline(always)]
@@ -157,6 +173,12 @@ macro_rules! record {
 pub fn allocate<T: Object>(m: &mut Mutator, size: Words) -> Result<Gc<'_, T>, OutOfMemory> {
     let (m, words) = m.allocate(T::info(), size)?;
     Ok(Gc::new(m, words))
+}
+
+/// The same in a scope.
+#[inline(always)]
+pub fn allocate_in<T: Object>(s: &Scope, size: Words) -> Result<Gc<'_, T>, OutOfMemory> {
+    Ok(Gc::new(s, s.allocate(T::info(), size)?))
 }
 
 /// The same, on the fast path alone.

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use bumpalo::collections::CollectIn;
 use gclab_heap::record::{Event, Surroundings};
 use gclab_heap::{
-    Demand, Feature, KindFrame, LogEntry, Outcome, Pause, Placement, Reach, RootRange, Tally, Words,
+    Demand, Feature, KindFrame, LogEntry, Outcome, Pause, Reach, RootRange, Tally, Words,
 };
 use gclab_timing::{ByteSize, ConcurrentWork, Phase, PhaseTimes, SlowestThread};
 use parking_lot::MutexGuard;
@@ -96,11 +96,11 @@ impl<'a> Stop<'a> {
     }
 
     /// Collects harder and harder, and then grows the heap, until `allocate` succeeds.
-    pub(crate) fn make_room(
+    pub(crate) fn make_room<R>(
         &mut self,
         size: Words,
-        mut allocate: impl FnMut(&mut Core) -> Option<Placement>,
-    ) -> Result<Placement, OutOfMemory> {
+        mut allocate: impl FnMut(&mut Core) -> Option<R>,
+    ) -> Result<R, OutOfMemory> {
         let first =
             if self.core.sizing.nursery_left().is_none() { Demand::Young } else { Demand::Any };
         let mut outcome = self.collect(cause::ALLOCATION_FAILURE, first);
@@ -112,8 +112,8 @@ impl<'a> Stop<'a> {
                 return Err(self.give_up(size, &outcome, true));
             }
             let retry = |stop: &mut Self| allocate(&mut stop.core);
-            if let Some(placement) = self.timed(|frame| frame.retry_allocation, retry) {
-                return Ok(placement);
+            if let Some(result) = self.timed(|frame| frame.retry_allocation, retry) {
+                return Ok(result);
             }
             if let Some(&(_, demand)) = harder.find(|(reach, _)| outcome.reach <= *reach) {
                 outcome = self.collect(cause::ALLOCATION_FAILURE, demand);
@@ -130,7 +130,7 @@ impl<'a> Stop<'a> {
 
     fn give_up(&mut self, size: Words, last: &Outcome, is_thrashing: bool) -> OutOfMemory {
         let (requested, live) = (size.size(), last.retained.words.size());
-        self.shortage = Some(Shortage { requested, live, is_thrashing });
+        self.shortage = Some(Shortage { requested, live, is_thrashing, in_scope: None });
         self.heap.ledger.lock().last_shortage = self.shortage;
         OutOfMemory
     }

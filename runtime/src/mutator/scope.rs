@@ -1,0 +1,207 @@
+//! Scopes, in which allocation never collects.
+//!
+//! Whatever would have stopped the world is put off until the next scope begins. Until then the
+//! mutator allocates past the nursery, then from its [`Reserve`](super::reserve::Reserve), and then
+//! in a larger heap.
+
+use std::cell::UnsafeCell;
+use std::fmt;
+use std::marker::{PhantomData, PhantomPinned};
+
+use gclab_heap::{Address, Duty, Placement, TypeInfo, Window, Words};
+
+use super::reserve::Need;
+use super::{Local, Mutator};
+use crate::heap::{Core, Task, cause};
+use crate::{ByteSize, OutOfMemory};
+
+/// One step of a program, during which nothing is collected. So its references stay valid, and need
+/// no roots. It dereferences to its [`Mutator`].
+///
+/// Get one from [`Mutator::scope`], and allocate with `new_in`. Its references can be used until the
+/// mutator is next borrowed mutably, so keep what must last longer in a [`Root`](crate::Root).
+///
+/// ```
+/// use gclab::{Gc, Heap, Nil, OutOfMemory, Scope};
+///
+/// gclab::record! {
+///     struct Tree { left: Option<Tree>, right: Option<Tree> }
+/// }
+///
+/// fn build(s: &Scope, depth: u32) -> Result<Gc<'_, Tree>, OutOfMemory> {
+///     match depth {
+///         0 => Tree::new_in(s, Nil, Nil),
+///         _ => Tree::new_in(s, build(s, depth - 1)?, build(s, depth - 1)?),
+///     }
+/// }
+///
+/// let m = &mut Heap::builder().build()?.attach()?;
+/// let kept = build(m.scope()?, 10)?.root();
+/// for _ in 0..100 {
+///     let s = m.scope()?;
+///     kept.get(s).set_left(build(s, 9)?);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[repr(C)]
+pub struct Scope {
+    /// A scope is only the address of its mutator's state: see the `attachment` module.
+    _opaque: UnsafeCell<PhantomData<(*mut (), PhantomPinned)>>,
+}
+
+impl Mutator {
+    /// Begins a [`Scope`]. This is a safepoint, and collects if that is due.
+    ///
+    /// The scope is sure of 1 MiB, or of its thread's share of a sixteenth of the free memory if
+    /// that is less. It is also given twice what recent scopes took, as far as there is room. Beyond
+    /// that it uses what happens to be free, and then expands the heap. At the heap's limit an
+    /// allocation fails, though a collection might have made room; the next scope then makes it.
+    ///
+    /// Other threads' collections wait for the scope to end.
+    #[inline(always)]
+    pub fn scope(&mut self) -> Result<&Scope, OutOfMemory> {
+        self.scope_for(ByteSize::ZERO)
+    }
+
+    /// Begins a [`Scope`] that is sure of `size` more than [`scope`](Mutator::scope)'s. That need
+    /// not be in one piece, so make a large array beforehand, with [`Array::new`](crate::Array::new).
+    ///
+    /// ```
+    /// use gclab::{ByteSize, Bytes, Heap};
+    ///
+    /// let m = &mut Heap::builder().fixed_size(ByteSize::mib(16)).build()?.attach()?;
+    /// for _ in 0..5 {
+    ///     let s = m.scope_for(ByteSize::mib(10))?;
+    ///     let all = (0..100_000).map(|_| Bytes::new_in(s, 96, 7)).collect::<Result<Vec<_>, _>>()?;
+    ///     assert_eq!(all[0].get(0), 7);
+    /// }
+    /// assert!(m.scope_for(ByteSize::mib(20)).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline(always)]
+    pub fn scope_for(&mut self, size: ByteSize) -> Result<&Scope, OutOfMemory> {
+        let Local { scope_is_prepared, odometer, .. } = self.local();
+        if !scope_is_prepared.get()
+            || self.safepoint_is_due()
+            || (size > ByteSize::ZERO && size > odometer.room().size())
+        {
+            self.reborrow().prepare_scope(Words::within(size))?;
+        }
+        Ok(self.as_scope())
+    }
+
+    /// Does what earlier scopes have put off, and fills the reserve.
+    #[cold]
+    #[inline(never)]
+    fn prepare_scope(&mut self, declared: Words) -> Result<(), OutOfMemory> {
+        let postponed = self.local().reserve.borrow_mut().end_scope();
+        self.safepoint();
+        if let Some(demand) = postponed.stress {
+            self.collect_for(cause::STRESS, demand);
+        }
+        if postponed.task
+            && let Some(task) =
+                self.on_slow_path(|core| core.task_before_refill(Words(1), &self.heap().shared))
+        {
+            self.do_task(task);
+        }
+        let refused = postponed.refused.map(|need| need.and(declared));
+        if refused.is_none_or(|need| self.fill_reserve(need).is_err()) {
+            self.fill_reserve(Need::NOTHING.and(declared))?;
+        }
+        self.local().reserve.borrow_mut().begin_scope(declared);
+        // The next scope must give up the rest of a reserve that was declared.
+        self.local().scope_is_prepared.set(declared == Words::ZERO);
+        Ok(())
+    }
+
+    /// Collects unless the reserve can have all that it wants, and fails unless it then has `need`.
+    fn fill_reserve(&mut self, need: Need) -> Result<(), OutOfMemory> {
+        self.retry_with_more_room(
+            need.total.max(need.piece).max(Words(1)),
+            |m| {
+                let is_overdrawn = m.local().reserve.borrow().is_overdrawn;
+                let fill = |core: &mut Core| m.local().fill_reserve(need, core).has_all;
+                (!is_overdrawn && m.on_slow_path(fill)).then_some(())
+            },
+            |local, core| local.fill_reserve(need, core).has_enough.then_some(()),
+        )
+    }
+
+    /// Allocates with no collection and no safepoint.
+    #[cold]
+    #[inline(never)]
+    fn allocate_in_scope(
+        &self,
+        info: &'static TypeInfo,
+        size: Words,
+    ) -> Result<Address, OutOfMemory> {
+        let local = self.local();
+        if let Some(demand) = self.count_for_stress() {
+            local.reserve.borrow_mut().postponed.stress = Some(demand);
+            local.scope_is_prepared.set(false);
+        }
+        // Registering a type can panic, and must not leave an object without a header.
+        info.header();
+        // The next scope begins with a safepoint, and until then a trap would only slow this one.
+        local.open_fast_path();
+        let placement = local.take(size).or_else(|| self.find_room_in_scope(size));
+        Ok(self.place(info, size, placement.ok_or(OutOfMemory)?))
+    }
+
+    fn find_room_in_scope(&self, size: Words) -> Option<Placement> {
+        let (local, heap) = (self.local(), &self.heap().shared);
+        local.scope_is_prepared.set(false);
+        let used = local.reserve.borrow_mut().note_request(local.odometer.read().allocated, size);
+
+        let unless_busy = |core: &mut Core| match core.task_before_refill(size, heap) {
+            Some(Task::Duty(Duty::Assist(work))) => Err(work),
+            task => {
+                local.reserve.borrow_mut().postponed.task |= task.is_some();
+                Ok(local.replenish_in_scope(size, core))
+            }
+        };
+        let placement = self.on_slow_path(unless_busy).unwrap_or_else(|work| {
+            self.assist(work);
+            self.on_slow_path(|core| local.replenish_in_scope(size, core))
+        });
+        if placement.is_none() {
+            local.reserve.borrow_mut().note_refusal(used, size);
+            heap.ledger.lock().note_shortage_in_scope(size.size(), used.size());
+        }
+        placement
+    }
+}
+
+impl Scope {
+    /// Allocates an object of `size` words and writes its header. The caller writes the rest.
+    #[inline(always)]
+    pub(crate) fn allocate(
+        &self,
+        info: &'static TypeInfo,
+        size: Words,
+    ) -> Result<&Window, OutOfMemory> {
+        if size <= super::buffers::SMALL
+            && let Some(fresh) = self.bump(info, size, size)
+        {
+            return Ok(self.fresh_words(fresh));
+        }
+        self.allocate_elsewhere(info, size)
+    }
+
+    #[inline(never)]
+    fn allocate_elsewhere(
+        &self,
+        info: &'static TypeInfo,
+        size: Words,
+    ) -> Result<&Window, OutOfMemory> {
+        let medium = (size > super::buffers::SMALL).then(|| self.bump_medium(info, size)).flatten();
+        Ok(self.memory().window(medium.map_or_else(|| self.allocate_in_scope(info, size), Ok)?))
+    }
+}
+
+impl fmt::Debug for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scope").field("heap", self.heap()).finish_non_exhaustive()
+    }
+}
