@@ -136,8 +136,8 @@ impl NurseryPolicy for PauseGoal {
 /// does not resize the heap at every collection.
 ///
 /// By default the multiple is three. If the live data is steady and collecting takes over a third of
-/// the time, it is four, and the room has the roots' size and up to 32 MiB more. A concurrent
-/// collector gets up to 64 MiB more, since its cycles start when about half of the room is left.
+/// the time, it adds the size of that and the roots once more. If they are small it adds them up to
+/// sixteen times, within 32 MiB; or 64 MiB for a concurrent collector, which starts a cycle early.
 #[derive(Clone, Copy, Debug)]
 pub struct Proportional {
     factor: f64,
@@ -192,7 +192,7 @@ impl HeapPolicy for Proportional {
                 // A little more memory buys the most time where there is little live data.
                 let most = ByteSize::mib(if last.concurrent_time.is_zero() { 32 } else { 64 });
                 let traced = last.used + last.roots;
-                wanted += traced + ByteSize(16 * traced.bytes()).min(most);
+                wanted += ByteSize(16 * traced.bytes()).min(most).max(traced);
             }
             if wanted > self.room || wanted.bytes() <= self.room.bytes() / 2 {
                 self.room = wanted;
@@ -272,7 +272,7 @@ mod tests {
     #[test]
     fn slow_collections_of_steady_data_bring_more_room_unless_a_factor_was_chosen() {
         let cycles = [(50, 20), (100, 20), (100, 4), (100, 6), (2, 6)];
-        assert_eq!(rooms(Proportional::default(), cycles), [150, 300, 300, 432, 40]);
+        assert_eq!(rooms(Proportional::default(), cycles), [150, 300, 300, 400, 38]);
         assert_eq!(rooms(Proportional::new(3.0), cycles)[3], 300);
     }
 
@@ -288,6 +288,6 @@ mod tests {
             allocated: ByteSize::mib(200),
             ..Feedback::default()
         };
-        assert_eq!([(); 2].map(|()| policy.room(&last).unwrap()), [3, 72].map(ByteSize::mib));
+        assert_eq!([(); 2].map(|()| policy.room(&last).unwrap()), [3, 67].map(ByteSize::mib));
     }
 }
