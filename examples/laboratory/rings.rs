@@ -11,10 +11,11 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
     let mut sum = Checksum::default();
     let rings = Array::<Option<Link>>::new(m, size as usize, Nil)?.root();
     for _ in 0..100 * u64::from(size) {
-        let first = Link::new(m, random.draw(), Nil)?.root();
-        let second = Link::new(m, random.draw(), &first)?;
-        first.get(second.mutator()).set_next(second);
-        let (rings, index) = (rings.get(second.mutator()), random.below(size));
+        let s = m.scope()?;
+        let first = Link::new_in(s, random.draw(), Nil)?;
+        let second = Link::new_in(s, random.draw(), first)?;
+        first.set_next(second);
+        let (rings, index) = (rings.get(s), random.below(size));
         sum.fold(rings.get(index).and_then(|old| old.next()).map_or(0, |old| old.value()));
         rings.set(index, second);
     }

@@ -19,8 +19,8 @@ fn run(
     let mut sum = Checksum::default();
     let window = Array::<Option<Bytes>>::new(m, kept, Nil)?.root();
     for index in (0..kept).cycle().take(size as usize) {
-        let message = Bytes::new(m, length, random.draw() as u8)?;
-        let window = window.get(message.mutator());
+        let s = m.scope()?;
+        let (message, window) = (Bytes::new_in(s, length, random.draw() as u8)?, window.get(s));
         sum.fold(window.get(index).map_or(0, |old| old.get(0)));
         window.set(index, message);
     }

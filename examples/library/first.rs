@@ -12,8 +12,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let list: Root<Option<Cell>> = m.root(Nil);
     for value in 0..1000 {
-        let cell = Cell::new(m, value, &list)?; // may collect, and reads `list` afterwards
-        list.set(cell.mutator(), cell);
+        let s = m.scope()?; // may collect, so only roots last from one scope to the next
+        list.set(s, Cell::new_in(s, value, list.get(s))?);
     }
 
     // Nothing here allocates, so these references need no roots.

@@ -1,5 +1,7 @@
 //! A small interpreter whose closures and environments are on the heap. A recursive function's
 //! closure and environment refer to each other, so each `letrec` leaves a cycle to collect.
+//!
+//! One evaluation can allocate without bound, so it is no scope, and holds its values in roots.
 
 use std::error::Error;
 

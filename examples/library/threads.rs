@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use gclab::{Array, ByteSize, Heap, Mutator, Nil, OutOfMemory, SharedRoot};
+use gclab::{Array, ByteSize, Heap, Nil, OutOfMemory, Scope, SharedRoot};
 
 gclab::record! {
     struct Member { key: u32, next: Option<Member> }
@@ -14,9 +14,9 @@ const BUCKETS: u32 = 4096;
 const KEYS: u32 = 20_000;
 
 /// Tells whether this call was the one that added `key`.
-fn insert(m: &mut Mutator, set: &Set, key: u32) -> Result<bool, OutOfMemory> {
-    let new = Member::new(m, key, Nil)?;
-    let (buckets, bucket) = (set.get(new.mutator()), (key % BUCKETS) as usize);
+fn insert(s: &Scope, set: &Set, key: u32) -> Result<bool, OutOfMemory> {
+    let new = Member::new_in(s, key, Nil)?;
+    let (buckets, bucket) = (set.get(s), (key % BUCKETS) as usize);
     let mut head = buckets.get(bucket);
     loop {
         if std::iter::successors(head, |member| member.next()).any(|member| member.key() == key) {
@@ -37,7 +37,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let add_all = || {
         let m = &mut heap.attach().expect("this thread is new");
-        (0..KEYS).filter(|&key| insert(m, &set, key).expect("the set fits")).count()
+        let mut add = |key| insert(m.scope()?, &set, key);
+        (0..KEYS).filter(|&key| add(key).expect("the set fits")).count()
     };
     // This thread is attached, so it must wait inside `blocking`, or no collection could start.
     let added = m.blocking(|| {

@@ -1,24 +1,22 @@
 //! A garbage-collected heap with swappable collectors, which explains every pause.
 //!
 //! Build a [`Heap`], [attach](Heap::attach) a thread to it as a [`Mutator`], declare types with
-//! [`record!`], and allocate. A reference ([`Gc`]) borrows the mutator, and whatever may collect
-//! takes the mutator mutably, so a reference that a collection could invalidate does not compile.
-//! To keep an object across an allocation, make it a [`Root`].
+//! [`record!`], and run each step of the program in a [`Scope`]. A reference ([`Gc`]) borrows the
+//! mutator, and whatever may collect takes the mutator mutably, so a reference that a collection
+//! could invalidate does not compile. To keep an object from one scope to the next, make it a [`Root`].
 //!
 //! ```
-//! use gclab::{Gc, Heap, Mutator, Nil, OutOfMemory};
+//! use gclab::{Gc, Heap, Nil, OutOfMemory, Scope};
 //!
 //! gclab::record! {
 //!     struct Tree { left: Option<Tree>, right: Option<Tree> }
 //! }
 //!
-//! fn build<'m>(m: &'m mut Mutator, depth: u32) -> Result<Gc<'m, Tree>, OutOfMemory> {
-//!     if depth == 0 {
-//!         return Tree::new(m, Nil, Nil);
+//! fn build(s: &Scope, depth: u32) -> Result<Gc<'_, Tree>, OutOfMemory> {
+//!     match depth {
+//!         0 => Tree::new_in(s, Nil, Nil),
+//!         _ => Tree::new_in(s, build(s, depth - 1)?, build(s, depth - 1)?),
 //!     }
-//!     let left = build(m, depth - 1)?.root();
-//!     let right = build(m, depth - 1)?.root();
-//!     Tree::new(m, &left, &right)
 //! }
 //!
 //! fn count(tree: Option<Gc<Tree>>) -> u32 {
@@ -27,7 +25,7 @@
 //!
 //! let heap = Heap::builder().build()?;
 //! let m = &mut heap.attach()?;
-//! let tree = build(m, 10)?.root();
+//! let tree = build(m.scope()?, 10)?.root();
 //! m.collect();
 //! assert_eq!(count(Some(tree.get(m))), 2047);
 //! println!("{}", heap.snapshot());

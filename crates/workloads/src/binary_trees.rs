@@ -1,4 +1,6 @@
 //! Builds and counts many complete binary trees, beside one that stays.
+//!
+//! A tree can be most of the heap, which is too much for a scope, so its parts are roots.
 
 use gclab::{ByteSize, Gc, Mutator, Nil, OutOfMemory};
 

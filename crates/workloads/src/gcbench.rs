@@ -1,4 +1,6 @@
 //! Builds trees from the top down and from the bottom up, after Ellis, Kovac and Boehm's GCBench.
+//!
+//! A tree can be most of the heap, which is too much for a scope, so its parts are roots.
 
 use gclab::{Array, ByteSize, Gc, Mutator, Nil, OutOfMemory, Root};
 

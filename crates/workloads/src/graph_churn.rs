@@ -31,8 +31,8 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
     for step in 0..10 * size {
         let slot = if step < size { step as usize } else { random.below(size) };
         let known = size.min(step + 1);
-        let vertex = Vertex::new(m, 0, Nil, Nil, Nil, Nil)?;
-        let table = table.get(vertex.mutator());
+        let s = m.scope()?;
+        let (vertex, table) = (Vertex::new_in(s, 0, Nil, Nil, Nil, Nil)?, table.get(s));
         if let Some(old) = table.get(slot) {
             sum.fold(old.value() + old.a().expect("every vertex has its edges").value());
             old.set_d(old);

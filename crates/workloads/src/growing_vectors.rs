@@ -1,4 +1,6 @@
 //! Fills vectors that double as they grow, and keeps each until another takes its place.
+//!
+//! Any push may need megabytes in one piece, which is too much for a scope, so the vector is a root.
 
 use gclab::{Array, ByteSize, Gc, Mutator, Nil, OutOfMemory, Root};
 

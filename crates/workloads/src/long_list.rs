@@ -23,16 +23,16 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
     let mut sum = Checksum::default();
     let mut list: Root<Option<Cell>> = m.root(Nil);
     for _ in 0..size {
-        let cell = Cell::new(m, random.draw(), &list)?;
-        list.set(cell.mutator(), cell);
+        let s = m.scope()?;
+        list.set(s, Cell::new_in(s, random.draw(), &list)?);
     }
     for round in 0..20 {
         let reversed: Root<Option<Cell>> = m.root(Nil);
         while let Some(cell) = list.get(m) {
             let value = cell.value() ^ round;
             list.set(m, cell.rest());
-            let copy = Cell::new(m, value, &reversed)?;
-            reversed.set(copy.mutator(), copy);
+            let s = m.scope()?;
+            reversed.set(s, Cell::new_in(s, value, &reversed)?);
         }
         list = reversed;
     }

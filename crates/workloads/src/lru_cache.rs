@@ -65,9 +65,11 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
     ring.set_older(ring);
     let (ring, mut held) = (ring.root(), 0);
     for _ in 0..20 * size {
+        let s = m.scope()?;
+        let (ring, buckets) = (ring.get(s), buckets.get(s));
         let key = random.draw() % (4 * size);
         let bucket = (key % size) as usize;
-        let mut found = buckets.get(m).get(bucket);
+        let mut found = buckets.get(bucket);
         while let Some(other) = found.filter(|entry| entry.key() != key) {
             found = other.chain();
         }
@@ -78,9 +80,8 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
             linked(entry.newer()).set_older(entry.older());
             entry
         } else {
-            let entry = Entry::new(m, key, Nil, Nil, Nil, Nil)?.root();
-            let value = Bytes::new(m, 16 + random.below(497), 0)?;
-            let (entry, buckets) = (entry.get(value.mutator()), buckets.get(value.mutator()));
+            let entry = Entry::new_in(s, key, Nil, Nil, Nil, Nil)?;
+            let value = Bytes::new_in(s, 16 + random.below(497), 0)?;
             entry.set_value(value);
             value.set(0, key as u8);
             entry.set_chain(buckets.get(bucket));
@@ -88,10 +89,9 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
             held += 1;
             entry
         };
-        let m = entry.mutator();
-        make_newest(ring.get(m), entry);
+        make_newest(ring, entry);
         if held > size {
-            evict_oldest(ring.get(m), buckets.get(m), size);
+            evict_oldest(ring, buckets, size);
             held -= 1;
         }
     }

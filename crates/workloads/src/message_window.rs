@@ -25,12 +25,11 @@ pub(crate) fn run(
     let window = Array::<Option<Bytes>>::new(m, size as usize, Nil)?.root();
     for i in 0..25 * size {
         next_step();
-        let slot = (i % size) as usize;
-        if let Some(old) = window.get(m).get(slot) {
+        let (s, slot) = (m.scope()?, (i % size) as usize);
+        if let Some(old) = window.get(s).get(slot) {
             sum.fold(old.get(1023));
         }
-        let message = Bytes::new(m, 1024, random.draw() as u8)?;
-        window.get(message.mutator()).set(slot, message);
+        window.get(s).set(slot, Bytes::new_in(s, 1024, random.draw() as u8)?);
     }
     Ok(sum)
 }

@@ -1,6 +1,6 @@
 //! Serves requests whose fields die at once, but for a few that an account keeps.
 
-use gclab::{Array, ByteSize, Bytes, Gc, Mutator, Nil, OutOfMemory, Root};
+use gclab::{Array, ByteSize, Bytes, Gc, Mutator, Nil, OutOfMemory};
 
 use crate::{Body, Checksum, Pair, PairFields, Random, Workload};
 
@@ -32,32 +32,29 @@ pub(crate) fn run(
     let mut sum = Checksum::default();
     let accounts = Array::<Option<Account>>::new(m, size as usize, Nil)?.root();
     for i in 0..size as usize {
-        let account = Account::new(m, Nil, Nil)?.root();
-        let profile = Bytes::new(m, 64, 0)?;
-        account.get(profile.mutator()).set_profile(profile);
-        accounts.get(m).set(i, &account);
+        let s = m.scope()?;
+        let account = Account::new_in(s, Nil, Nil)?;
+        account.set_profile(Bytes::new_in(s, 64, 0)?);
+        accounts.get(s).set(i, account);
     }
     for step in 0..10 * size {
         next_step();
-        let who = random.below(size);
-        let fields: Root<Option<Pair>> = m.root(Nil);
+        let (s, who, mut fields) = (m.scope()?, random.below(size), None);
         for n in (1..8 + random.below(16) + 1).rev() {
-            let text = Bytes::new(m, 8 + random.below(32), 0)?;
+            let text = Bytes::new_in(s, 8 + random.below(32), 0)?;
             text.set(0, n as u8);
-            let text = text.root();
-            let field = Pair::new(m, &text, &fields)?;
-            fields.set(field.mutator(), field);
+            fields = Some(Pair::new_in(s, text, fields)?);
         }
-        let (mut total, mut next) = (0, fields.get(m));
+        let (mut total, mut next) = (0, fields);
         while let Some(field) = next {
             total += text(field).len() + usize::from(text(field).get(0));
             next = field.second().cast();
         }
         if step % 256 == 0 {
-            let account = accounts.get(m).get(who).expect("every account is open");
+            let account = accounts.get(s).get(who).expect("every account is open");
             total += account.profile().expect("every account has a profile").len();
             total += account.last_request().map_or(0, |field| text(field).len());
-            account.set_last_request(&fields);
+            account.set_last_request(fields);
         }
         sum.fold(total as u64);
     }

@@ -1,6 +1,6 @@
 //! Inserts into and removes from a splay tree whose nodes carry large payloads, after V8's Splay.
 
-use gclab::{Array, ByteSize, Bytes, Gc, Mutator, Nil, OutOfMemory, Root};
+use gclab::{Array, ByteSize, Bytes, Gc, Mutator, Nil, OutOfMemory, Root, Scope};
 
 use crate::{Body, Checksum, Pair, PairFields, Random, Workload};
 
@@ -21,21 +21,17 @@ gclab::record! {
     struct Splay { key: u32, payload: Option<Pair>, left: Option<Splay>, right: Option<Splay> }
 }
 
-fn payload(m: &mut Mutator, depth: u32, key: u32) -> Result<Gc<'_, Pair>, OutOfMemory> {
+fn payload(s: &Scope, depth: u32, key: u32) -> Result<Gc<'_, Pair>, OutOfMemory> {
     if depth > 0 {
-        let first = payload(m, depth - 1, key)?.root();
-        let second = payload(m, depth - 1, key)?.root();
-        return Pair::new(m, &first, &second);
+        return Pair::new_in(s, payload(s, depth - 1, key)?, payload(s, depth - 1, key)?);
     }
-    let numbers = Array::<i32>::new(m, 10, 0)?;
+    let numbers = Array::<i32>::new_in(s, 10, 0)?;
     for i in 0..10 {
         numbers.set(i, i as i32);
     }
-    let numbers = numbers.root();
-    let text = Bytes::new(m, 24, 0)?;
+    let text = Bytes::new_in(s, 24, 0)?;
     text.set(0, key as u8);
-    let text = text.root();
-    Pair::new(m, &numbers, &text)
+    Pair::new_in(s, numbers, text)
 }
 
 struct SplayTree {
@@ -83,17 +79,14 @@ impl SplayTree {
         Some(t)
     }
 
-    fn insert_fresh(&self, m: &mut Mutator, random: &mut Random) -> Result<u32, OutOfMemory> {
+    fn insert_fresh(&self, s: &Scope, random: &mut Random) -> Result<u32, OutOfMemory> {
         let mut key = random.draw();
-        while self.splay(m, key).is_some_and(|root| root.key() == key) {
+        while self.splay(s, key).is_some_and(|root| root.key() == key) {
             key = random.draw();
         }
-        let node = Splay::new(m, key, Nil, Nil, Nil)?.root();
-        let payload = payload(m, PAYLOAD_DEPTH, key)?;
-        let m = payload.mutator();
-        let node = node.get(m);
-        node.set_payload(payload);
-        match self.root.get(m) {
+        let node = Splay::new_in(s, key, Nil, Nil, Nil)?;
+        node.set_payload(payload(s, PAYLOAD_DEPTH, key)?);
+        match self.root.get(s) {
             Some(root) if key > root.key() => {
                 node.set_left(root);
                 node.set_right(root.right());
@@ -106,7 +99,7 @@ impl SplayTree {
             }
             None => {}
         }
-        self.root.set(m, node);
+        self.root.set(s, node);
         Ok(key)
     }
 }
@@ -115,10 +108,10 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
     let mut sum = Checksum::default();
     let tree = SplayTree { root: m.root(Nil), header: Splay::new(m, 0, Nil, Nil, Nil)?.root() };
     for _ in 0..size {
-        tree.insert_fresh(m, &mut random)?;
+        tree.insert_fresh(m.scope()?, &mut random)?;
     }
     for _ in 0..20 * size {
-        let inserted = tree.insert_fresh(m, &mut random)?;
+        let inserted = tree.insert_fresh(m.scope()?, &mut random)?;
         let smaller = tree.root.get(m).and_then(|root| root.left());
         let greatest_smaller = std::iter::successors(smaller, |node| node.right()).last();
         let key = greatest_smaller.map_or(inserted, |node| node.key());

@@ -10,6 +10,7 @@
 use gclab_heap::{Placement, Request, Span, Words};
 
 use super::Local;
+use crate::ByteSize;
 use crate::heap::Core;
 
 /// The largest small object: 512 bytes.
@@ -87,7 +88,7 @@ impl Local {
         buffers.small.give_up();
         buffers.classes.iter_mut().for_each(Buffer::give_up);
         self.reserve.borrow_mut().give_up();
-        self.scope_is_prepared.set(false);
+        self.ready_for_scope.set(ByteSize::ZERO);
     }
 
     /// Gives away all the memory in hand, for another mutator to [use](Local::inherit).

@@ -40,7 +40,7 @@ pub use self::shared_root::SharedRoot;
 pub use self::stack::{Stack, StackSlot};
 pub(crate) use self::stack_state::Stacks;
 use crate::heap::cause;
-use crate::{Heap, LiveGraph, StallCause};
+use crate::{ByteSize, Heap, LiveGraph, StallCause};
 
 /// One thread's means of allocating in a [`Heap`] and of using its objects.
 ///
@@ -73,8 +73,8 @@ pub struct Mutator {
 struct Local {
     memory: Memory,
     watch: Cell<Watch>,
-    /// Whether a scope can begin with no more ado: nothing has been put off, and the reserve is full.
-    scope_is_prepared: Cell<bool>,
+    /// A scope of less than this can begin at once. It is zero if a scope has put anything off.
+    ready_for_scope: Cell<ByteSize>,
     odometer: Odometer,
     buffers: RefCell<Buffers>,
     reserve: RefCell<Reserve>,
@@ -94,7 +94,7 @@ impl Local {
             odometer: Odometer::default(),
             memory: heap.shared.memory.clone(),
             watch: Cell::new(Watch::Nothing),
-            scope_is_prepared: Cell::new(false),
+            ready_for_scope: Cell::default(),
             buffers: RefCell::default(),
             reserve: RefCell::default(),
             log: RefCell::default(),

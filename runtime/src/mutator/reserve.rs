@@ -49,6 +49,8 @@ pub(super) struct Postponed {
 pub(super) struct Reserve {
     runs: Vec<Span>,
     held: Words,
+    /// What it has been filled with for any scope.
+    least: Words,
     pub(super) postponed: Postponed,
     /// Whether a scope has had memory that called for a collection, and there has been none since.
     pub(super) is_overdrawn: bool,
@@ -67,8 +69,11 @@ pub(super) struct Filled {
 }
 
 impl Reserve {
-    pub(super) fn begin_scope(&mut self, declared: Words) {
+    /// Gives how much later scopes are sure of, until one needs a refill. That is nothing after a
+    /// declared size, so that the next gives up what is left of it.
+    pub(super) fn begin_scope(&mut self, declared: Words) -> ByteSize {
         self.declared = declared;
+        if declared > self.least { ByteSize::ZERO } else { self.least.size() }
     }
 
     pub(super) fn end_scope(&mut self) -> Postponed {
@@ -148,6 +153,7 @@ impl Local {
         let threads = self.heap.shared.ledger.lock().attached_count();
         let least = (core.free_after_collection() / TIGHT_DIVISOR / threads).clamp(Words(1), LEAST);
         let peak = reserve.peaks[0].max(reserve.peaks[1]);
+        reserve.least = least;
         let need = need.and(least);
         let wanted = need.and(peak.total).and(peak.total).and(peak.piece).total;
         if core.always_expands_by(wanted) {
@@ -162,7 +168,7 @@ impl Local {
                 && reserve.fill_piece(peak.piece, core) & reserve.fill(wanted, piece, core);
             Filled { has_enough, has_all }
         });
-        if reserve.declared > Words::ZERO {
+        if reserve.declared > least {
             reserve.release(wanted, self.buffers.borrow_mut().small_queue());
         }
         filled

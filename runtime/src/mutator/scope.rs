@@ -10,8 +10,8 @@ use std::marker::{PhantomData, PhantomPinned};
 
 use gclab_heap::{Address, Duty, Placement, TypeInfo, Window, Words};
 
+use super::Mutator;
 use super::reserve::Need;
-use super::{Local, Mutator};
 use crate::heap::{Core, Task, cause};
 use crate::{ByteSize, OutOfMemory};
 
@@ -22,25 +22,20 @@ use crate::{ByteSize, OutOfMemory};
 /// mutator is next borrowed mutably, so keep what must last longer in a [`Root`](crate::Root).
 ///
 /// ```
-/// use gclab::{Gc, Heap, Nil, OutOfMemory, Scope};
+/// use gclab::{Bytes, Heap};
 ///
 /// gclab::record! {
-///     struct Tree { left: Option<Tree>, right: Option<Tree> }
-/// }
-///
-/// fn build(s: &Scope, depth: u32) -> Result<Gc<'_, Tree>, OutOfMemory> {
-///     match depth {
-///         0 => Tree::new_in(s, Nil, Nil),
-///         _ => Tree::new_in(s, build(s, depth - 1)?, build(s, depth - 1)?),
-///     }
+///     struct Couple { first: Bytes, second: Bytes }
 /// }
 ///
 /// let m = &mut Heap::builder().build()?.attach()?;
-/// let kept = build(m.scope()?, 10)?.root();
-/// for _ in 0..100 {
+/// let s = m.scope()?;
+/// let kept = Couple::new_in(s, Bytes::new_in(s, 1, 0)?, Bytes::new_in(s, 2, 0)?)?.root();
+/// for length in 0..100 {
 ///     let s = m.scope()?;
-///     kept.get(s).set_left(build(s, 9)?);
+///     kept.get(s).set_first(Bytes::new_in(s, length, 0)?);
 /// }
+/// assert_eq!(kept.get(m).first().len(), 99);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[repr(C)]
@@ -63,8 +58,8 @@ impl Mutator {
         self.scope_for(ByteSize::ZERO)
     }
 
-    /// Begins a [`Scope`] that is sure of `size` more than [`scope`](Mutator::scope)'s. That need
-    /// not be in one piece, so make a large array beforehand, with [`Array::new`](crate::Array::new).
+    /// Begins a [`Scope`] that is sure of `size`, if that is more than any scope is. It need not be
+    /// in one piece, so make a large array beforehand, with [`Array::new`](crate::Array::new).
     ///
     /// ```
     /// use gclab::{ByteSize, Bytes, Heap};
@@ -80,11 +75,7 @@ impl Mutator {
     /// ```
     #[inline(always)]
     pub fn scope_for(&mut self, size: ByteSize) -> Result<&Scope, OutOfMemory> {
-        let Local { scope_is_prepared, odometer, .. } = self.local();
-        if !scope_is_prepared.get()
-            || self.safepoint_is_due()
-            || (size > ByteSize::ZERO && size > odometer.room().size())
-        {
+        if size >= self.local().ready_for_scope.get() || self.safepoint_is_due() {
             self.reborrow().prepare_scope(Words::within(size))?;
         }
         Ok(self.as_scope())
@@ -109,9 +100,7 @@ impl Mutator {
         if refused.is_none_or(|need| self.fill_reserve(need).is_err()) {
             self.fill_reserve(Need::NOTHING.and(declared))?;
         }
-        self.local().reserve.borrow_mut().begin_scope(declared);
-        // The next scope must give up the rest of a reserve that was declared.
-        self.local().scope_is_prepared.set(declared == Words::ZERO);
+        self.local().ready_for_scope.set(self.local().reserve.borrow_mut().begin_scope(declared));
         Ok(())
     }
 
@@ -139,7 +128,7 @@ impl Mutator {
         let local = self.local();
         if let Some(demand) = self.count_for_stress() {
             local.reserve.borrow_mut().postponed.stress = Some(demand);
-            local.scope_is_prepared.set(false);
+            local.ready_for_scope.set(ByteSize::ZERO);
         }
         // Registering a type can panic, and must not leave an object without a header.
         info.header();
@@ -151,7 +140,7 @@ impl Mutator {
 
     fn find_room_in_scope(&self, size: Words) -> Option<Placement> {
         let (local, heap) = (self.local(), &self.heap().shared);
-        local.scope_is_prepared.set(false);
+        local.ready_for_scope.set(ByteSize::ZERO);
         let used = local.reserve.borrow_mut().note_request(local.odometer.read().allocated, size);
 
         let unless_busy = |core: &mut Core| match core.task_before_refill(size, heap) {
