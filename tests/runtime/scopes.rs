@@ -127,6 +127,16 @@ fn scopes_as_large_as_recent_ones_or_as_was_declared_always_have_room() {
 }
 
 #[test]
+fn a_scope_for_more_than_the_heap_is_refused_and_keeps_none_of_it() {
+    each_collector(|collector| {
+        let m = &mut attach(fixed(collector, 4).verify(true));
+        assert!(m.scope_for(ByteSize::mib(5)).is_err() && m.scope_for(ByteSize(u64::MAX)).is_err());
+        assert_eq!(m.heap().last_shortage().unwrap().in_scope, None);
+        churn(m, 1000, 4000, 6);
+    });
+}
+
+#[test]
 fn a_heap_that_scopes_fill_with_live_data_is_nearly_full_when_it_fails() {
     each_collector(|collector| {
         let m = &mut attach(fixed(collector, 4));

@@ -23,6 +23,8 @@ fn run(expected: Expected, collector: CollectorSpec, workers: usize) -> bool {
     let (mut m, steals) = observe(heap, |it| helper_steals(it) + background_marks(it));
 
     assert_eq!(workload.run(&mut m, expected.size, 1), Ok(expected.checksum));
+    // The last scope may have put off a collection.
+    m.scope().unwrap();
     let snapshot = m.heap().snapshot();
     assert_eq!(snapshot.allocated_objects, expected.objects);
     assert_eq!(collections_caused_by(&snapshot, "Stress"), expected.objects / STRESS);

@@ -205,10 +205,6 @@ impl Core {
         result
     }
 
-    pub(crate) fn free_after_collection(&self) -> Words {
-        self.triggers.free_after_collection()
-    }
-
     /// Before a request for `size`: has a helper commit the memory that will be handed out soon.
     pub(crate) fn look_ahead(&mut self, size: Words, heap: &Shared) {
         self.prefaulter.choose_pages(size, &heap.memory, &heap.workers);

@@ -50,10 +50,6 @@ impl Triggers {
         self.revived_since_full += u64::from(last.revived.0);
     }
 
-    pub(super) fn free_after_collection(&self) -> Words {
-        self.last.free
-    }
-
     pub(super) fn handed_out(&mut self, size: Words) {
         self.handed_out += u64::from(size.0);
         self.handed_out_since_full += u64::from(size.0);

@@ -9,10 +9,11 @@ use super::Local;
 use crate::ByteSize;
 use crate::heap::Core;
 
-/// What every scope is sure of, unless the heap is tight: 1 MiB.
+/// What every scope is sure of, unless the heap is small: 1 MiB.
 const LEAST: Words = Words(256 << 10);
-/// In a tight heap all threads together hold back this fraction of the free memory.
-const TIGHT_DIVISOR: u32 = 16;
+/// In a small heap a thread holds back this fraction, and all threads together at most the second.
+const DIVISOR_FOR_ONE: u32 = 64;
+const DIVISOR_FOR_ALL: u32 = 8;
 /// A scope counts as recent for this many stops of the world, or up to twice as many.
 const RECENT_STOPS: u32 = 8;
 
@@ -97,11 +98,16 @@ impl Reserve {
 
     /// Drops the runs, which a collection finds again.
     pub(super) fn give_up(&mut self) {
-        self.runs.clear();
-        (self.held, self.is_overdrawn, self.stops) = (Words::ZERO, false, self.stops + 1);
+        self.clear();
+        (self.is_overdrawn, self.stops) = (false, self.stops + 1);
         if self.stops == RECENT_STOPS {
             (self.peaks, self.stops) = ([Need::NOTHING, self.peaks[0]], 0);
         }
+    }
+
+    fn clear(&mut self) {
+        self.runs.clear();
+        self.held = Words::ZERO;
     }
 
     /// Gives away all but `kept` of the runs.
@@ -151,7 +157,7 @@ impl Local {
     pub(super) fn fill_reserve(&self, need: Need, core: &mut Core) -> Filled {
         let reserve = &mut *self.reserve.borrow_mut();
         let threads = self.heap.shared.ledger.lock().attached_count();
-        let least = (core.free_after_collection() / TIGHT_DIVISOR / threads).clamp(Words(1), LEAST);
+        let least = LEAST.min(core.capacity() / DIVISOR_FOR_ONE.max(DIVISOR_FOR_ALL * threads));
         let peak = reserve.peaks[0].max(reserve.peaks[1]);
         reserve.least = least;
         let need = need.and(least);
@@ -168,7 +174,10 @@ impl Local {
                 && reserve.fill_piece(peak.piece, core) & reserve.fill(wanted, piece, core);
             Filled { has_enough, has_all }
         });
-        if reserve.declared > least {
+        if !filled.has_enough {
+            // A collection follows, which may be in the same pause and takes the runs back.
+            reserve.clear();
+        } else if reserve.declared > least {
             reserve.release(wanted, self.buffers.borrow_mut().small_queue());
         }
         filled

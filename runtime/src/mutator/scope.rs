@@ -47,10 +47,10 @@ pub struct Scope {
 impl Mutator {
     /// Begins a [`Scope`]. This is a safepoint, and collects if that is due.
     ///
-    /// The scope is sure of 1 MiB, or of its thread's share of a sixteenth of the free memory if
-    /// that is less. It is also given twice what recent scopes took, as far as there is room. Beyond
-    /// that it uses what happens to be free, and then expands the heap. At the heap's limit an
-    /// allocation fails, though a collection might have made room; the next scope then makes it.
+    /// The scope is sure of 1 MiB, or of a 64th of the heap if that is less; over eight threads share an
+    /// eighth. It also gets twice what recent scopes took, as far as there is room. Beyond that it uses
+    /// what happens to be free, and then expands the heap. At the heap's limit an allocation fails,
+    /// though a collection might have made room; the next scope then makes it.
     ///
     /// Other threads' collections wait for the scope to end.
     #[inline(always)]
@@ -127,7 +127,8 @@ impl Mutator {
     ) -> Result<Address, OutOfMemory> {
         let local = self.local();
         if let Some(demand) = self.count_for_stress() {
-            local.reserve.borrow_mut().postponed.stress = Some(demand);
+            let stress = &mut local.reserve.borrow_mut().postponed.stress;
+            *stress = Some(demand).max(*stress);
             local.ready_for_scope.set(ByteSize::ZERO);
         }
         // Registering a type can panic, and must not leave an object without a header.

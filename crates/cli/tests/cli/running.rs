@@ -125,7 +125,8 @@ fn every_thread_runs_the_whole_workload() {
 
 #[test]
 fn an_option_reaches_the_collector_and_the_json() {
-    let run = gclab("run splay --size 20 --collector parallel-young --set nursery=64K --json -");
+    let run =
+        gclab("run binary-trees --size 10 --collector parallel-young --set nursery=64K --json -");
     let json = &json_lines(&run.exits(0).stdout)[0];
     assert_eq!(json["options"]["nursery"], "64K");
     assert!(
