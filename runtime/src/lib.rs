@@ -32,6 +32,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod collections;
 pub mod collectors;
 mod error;
 mod heap;
@@ -39,14 +40,15 @@ mod mutator;
 mod object;
 mod weak;
 
+pub use collections::{HashTable, IdentityMap, Key, Lookup, Map, Text, Vector, WeakMap};
 pub use error::{AttachError, BuildError, OutOfMemory, Shortage, Unsupported};
 pub use heap::{Heap, HeapBuilder, StoppedWorld, WorldStop};
 pub use mutator::{
     Attachment, Frame, Mutator, Registers, Root, Scope, SharedRoot, Slots, Stack, StackSlot,
 };
 pub use object::{
-    Any, Array, ArrayKind, Bytes, Constant, Element, Exchange, Field, Gc, Int, Nil, Object, Plain,
-    Store, Traced, Value,
+    Any, Array, ArrayKind, Bytes, Constant, Element, Enum, Exchange, Field, Gc, Int, Nil, Object,
+    Plain, Store, Traced, Value, view,
 };
 
 pub use weak::{Ephemeron, FinalizationQueue, Owned, Weak};
@@ -59,10 +61,12 @@ pub use gclab_timing::{ByteSize, Collection, Snapshot, Stall, StallCause};
 /// though never the process's memory.
 #[doc(hidden)]
 pub mod __private {
-    pub use gclab_heap::{FieldInfo, Layout, TypeInfo, Words};
-    pub use pastey::paste;
+    pub use gclab_heap::{FieldInfo, Header, Layout, TypeInfo, Words};
+    pub use gclab_macros::{array, record};
 
     pub use crate::object::array_kind::array_layout;
+    pub use crate::object::check;
+    pub use crate::object::enums::{get_immutable, header, no_variant};
     pub use crate::object::record::{
         allocate, allocate_in, exchange, get, initialise, set, try_allocate,
     };

@@ -1,11 +1,11 @@
 //! Type descriptions: the names and layouts behind headers.
 
-use std::any::TypeId;
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::{fmt, slice};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 
 use crate::{Header, Words};
 
@@ -91,6 +91,17 @@ pub struct TypeInfo {
     header: AtomicU32,
     /// The types of arrays of this type: without nulls, and with.
     arrays: [OnceLock<&'static TypeInfo>; 2],
+    /// All the variants of the enum, if this is one of them.
+    variants: Variants,
+}
+
+struct Variants(&'static [TypeInfo]);
+
+/// Only the names are shown, since each variant refers to them all.
+impl fmt::Debug for Variants {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.0.iter().map(TypeInfo::name)).finish()
+    }
 }
 
 impl TypeInfo {
@@ -103,17 +114,26 @@ impl TypeInfo {
             let fits = FieldInfo::record_size(fields).0 <= Header::MAX_RECORD.0;
             assert!(fits, "a record's fields take at most 62 words; use an array for more");
         }
-        TypeInfo { name, layout, header: AtomicU32::new(0), arrays: [const { OnceLock::new() }; 2] }
+        let arrays = [const { OnceLock::new() }; 2];
+        TypeInfo { name, layout, header: AtomicU32::new(0), arrays, variants: Variants(&[]) }
     }
 
-    /// The type that the Rust type `T` stands for. Each instance of a generic type has its own.
-    pub fn generic<T: 'static>(name: &'static str, layout: Layout) -> &'static TypeInfo {
-        static TYPES: RwLock<BTreeMap<TypeId, &TypeInfo>> = RwLock::new(BTreeMap::new());
-        if let Some(info) = TYPES.read().get(&TypeId::of::<T>()) {
-            return info;
-        }
-        let new = || &*Box::leak(Box::new(TypeInfo::new(name, layout)));
-        TYPES.write().entry(TypeId::of::<T>()).or_insert_with(new)
+    /// Describes one of an enum's `variants`. They get consecutive numbers, when any is first used.
+    pub const fn variant(
+        name: &'static str,
+        fields: &'static [FieldInfo],
+        variants: &'static [TypeInfo],
+    ) -> TypeInfo {
+        let mut info = TypeInfo::new(name, Layout::Record(fields));
+        info.variants = Variants(variants);
+        info
+    }
+
+    /// Which variant has the type number of `header`, if `self` is an enum's first variant. The
+    /// result means nothing unless that variant [describes](TypeInfo::describes) the header.
+    #[inline(always)]
+    pub fn variant_index(&self, header: Header) -> usize {
+        header.type_number().wrapping_sub(Header(self.header.load(Relaxed)).type_number())
     }
 
     /// The type that a header names, if it is the header of any type.
@@ -165,13 +185,22 @@ impl TypeInfo {
         if let Some(header) = self.registered_header() {
             return header;
         }
+        let types =
+            if self.variants.0.is_empty() { slice::from_ref(self) } else { self.variants.0 };
         assert!(
-            *registered < Header::MAX_TYPES,
+            *registered + types.len() <= Header::MAX_TYPES,
             "cannot use the type {}: a process has at most {} record and array types",
             self.name,
             Header::MAX_TYPES
         );
-        let number = *registered as u32;
+        for info in types {
+            info.register_as(*registered as u32);
+            *registered += 1;
+        }
+        self.registered_header().expect("a variant is one of its enum's variants")
+    }
+
+    fn register_as(&'static self, number: u32) {
         let header = match self.layout {
             Layout::Record(fields) => {
                 let slots = fields.iter().filter(|field| field.kind == FieldKind::Slot).count();
@@ -184,10 +213,9 @@ impl TypeInfo {
                 Header::array(number, element_bytes.into(), false)
             }
         };
-        REGISTRY[*registered].get_or_init(|| self);
-        *registered += 1;
-        self.header.store(header.0, Relaxed);
-        header
+        REGISTRY[number as usize].get_or_init(|| self);
+        // Release, so that a thread that sees a variant's header can see the first variant's.
+        self.header.store(header.0, Release);
     }
 
     /// The type of arrays of references to this type, which may hold nulls if `nullable`.

@@ -300,7 +300,7 @@ impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
     }
 
     #[inline(always)]
-    fn bits(self, index: usize) -> Bits {
+    pub(crate) fn bits(self, index: usize) -> Bits {
         if E::BYTES == 1 {
             return Bits(load_byte(&self.element(index)[0], index).into());
         }
@@ -395,7 +395,7 @@ impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
     }
 
     /// The words of all the elements.
-    fn elements(self) -> &'m [AtomicU32] {
+    pub(crate) fn elements(self) -> &'m [AtomicU32] {
         let len = Words((self.len() * E::BYTES as usize).div_ceil(4) as u32);
         self.m.get().memory().words(self.address() + Header::ARRAY_PREFIX, len)
     }
@@ -414,7 +414,7 @@ impl<'m, E: Element, K: ArrayKind<E>> Gc<'m, Array<E, K>> {
     /// The words from the one that holds the element at `index`, which is below the length.
     #[inline(always)]
     #[expect(unsafe_code, reason = "halves the checks of an access")]
-    fn element(self, index: usize) -> &'m [AtomicU32] {
+    pub(crate) fn element(self, index: usize) -> &'m [AtomicU32] {
         let offset = Words((index * E::BYTES as usize / 4) as u32);
         // SAFETY: a reference's words are a window of its mutator's memory.
         let words = unsafe { self.m.get().memory().window_after(self.words, offset) };

@@ -49,25 +49,7 @@ pub const fn array_layout<E: Element>() -> Layout {
 /// ```
 #[macro_export]
 macro_rules! array {
-    ($(
-        $(#[$attribute:meta])*
-        $visibility:vis type $name:ident = [$element:ty];
-    )*) => {$($crate::__private::paste! {
-        $(#[$attribute])*
-        $visibility type $name = $crate::Array<$element, [<$name Kind>]>;
-
-        #[doc = concat!("The kind of array that `", stringify!($name), "` is.")]
-        $visibility enum [<$name Kind>] {}
-
-        impl $crate::ArrayKind<$element> for [<$name Kind>] {
-            #[inline(always)]
-            fn info() -> &'static $crate::__private::TypeInfo {
-                static INFO: $crate::__private::TypeInfo = $crate::__private::TypeInfo::new(
-                    stringify!($name),
-                    $crate::__private::array_layout::<$element>(),
-                );
-                &INFO
-            }
-        }
-    })*};
+    ($($declarations:tt)*) => {
+        $crate::__private::array! { $crate; $($declarations)* }
+    };
 }

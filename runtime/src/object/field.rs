@@ -15,6 +15,23 @@ impl Bits {
     }
 }
 
+/// Bits that were read from a field or encoded for one, to be stored in another of the same type.
+#[derive(Clone, Copy)]
+pub(crate) struct Encoded(pub(crate) Bits);
+
+impl Encoded {
+    /// Zero, or null.
+    pub(crate) const ZERO: Encoded = Encoded(Bits(0));
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: Field> Store<F> for Encoded {
+    #[inline(always)]
+    fn encode(self, _: &Mutator) -> Bits {
+        self.0
+    }
+}
+
 impl From<Slot> for Bits {
     #[inline(always)]
     fn from(slot: Slot) -> Bits {
@@ -38,6 +55,14 @@ pub trait Field: 'static {
 
     #[doc(hidden)]
     const KIND: FieldKind;
+
+    /// Whether zero bits are a value of this type. They are not for a reference that is never null.
+    #[doc(hidden)]
+    const HAS_ZERO: bool = true;
+
+    /// The type's name, as a part of the names of generic types.
+    #[doc(hidden)]
+    fn type_name() -> String;
 
     #[doc(hidden)]
     fn decode(m: &Mutator, bits: Bits) -> Self::Get<'_>;
@@ -80,6 +105,11 @@ impl<F: Traced> Fits<Any> for F {}
 impl<T: Object> Field for T {
     type Get<'m> = Gc<'m, T>;
     const KIND: FieldKind = FieldKind::Slot;
+    const HAS_ZERO: bool = false;
+
+    fn type_name() -> String {
+        T::info().name().into()
+    }
 
     #[inline(always)]
     fn decode(m: &Mutator, bits: Bits) -> Gc<'_, T> {
@@ -90,6 +120,10 @@ impl<T: Object> Field for T {
 impl<T: Object> Field for Option<T> {
     type Get<'m> = Option<Gc<'m, T>>;
     const KIND: FieldKind = FieldKind::Slot;
+
+    fn type_name() -> String {
+        format!("Option<{}>", T::info().name())
+    }
 
     #[inline(always)]
     fn decode(m: &Mutator, bits: Bits) -> Option<Gc<'_, T>> {
@@ -136,6 +170,10 @@ macro_rules! raw_fields {
         impl Field for $number {
             type Get<'m> = $number;
             const KIND: FieldKind = FieldKind::Raw(Words($words));
+
+            fn type_name() -> String {
+                stringify!($number).into()
+            }
 
             #[inline(always)]
             fn decode(_: &Mutator, bits: Bits) -> $number {

@@ -8,7 +8,7 @@ use gclab_heap::{Address, Header, Memory, Slot, Span, Words, fill_four};
 use crate::{Any, Array, Field, Gc, Mutator, Object, Root, StallCause};
 
 /// A larger array is filled this much at a time, with a safepoint in between: 64 KiB.
-pub(super) const STEP: Words = Words(16 << 10);
+pub(crate) const STEP: Words = Words(16 << 10);
 
 /// Fills a number of words that is a multiple of four.
 #[inline(always)]

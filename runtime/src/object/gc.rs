@@ -11,10 +11,21 @@ use super::Bits;
 use crate::mutator::MutatorRef;
 use crate::{Any, Field, Mutator, Root, SharedRoot, Value};
 
-/// A type of heap object: a [`record!`](crate::record) or an [`Array`](crate::Array).
+/// A type of heap object: a [`record!`](crate::record), an [`Array`](crate::Array), or one of this
+/// crate's own, such as [`Text`](crate::Text).
 pub trait Object: 'static {
     #[doc(hidden)]
     fn info() -> &'static TypeInfo;
+
+    #[doc(hidden)]
+    const IS_ENUM: bool = false;
+
+    /// Whether an object with this header is of this type.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn has_header(header: Header) -> bool {
+        Self::info().describes(header)
+    }
 }
 
 /// A reference to an object of type `T`. It borrows the mutator, so it cannot be kept across a call
@@ -30,13 +41,13 @@ pub trait Object: 'static {
 /// ```
 pub struct Gc<'m, T> {
     pub(super) m: MutatorRef<'m>,
-    pub(super) words: &'m Window,
+    pub(crate) words: &'m Window,
     object: PhantomData<T>,
 }
 
 impl<'m, T: Object> Gc<'m, T> {
     #[inline(always)]
-    pub(super) fn new(m: &'m Mutator, words: &'m Window) -> Gc<'m, T> {
+    pub(crate) fn new(m: &'m Mutator, words: &'m Window) -> Gc<'m, T> {
         Gc { m: m.thin(), words, object: PhantomData }
     }
 
@@ -77,7 +88,7 @@ impl<'m, T: Object> Gc<'m, T> {
 
     /// Writes the field at `offset`, which `words` start with, through the write barrier.
     #[inline(always)]
-    pub(super) fn write<F: Field>(self, offset: Words, words: &[AtomicU32], value: Bits) {
+    pub(crate) fn write<F: Field>(self, offset: Words, words: &[AtomicU32], value: Bits) {
         if F::KIND != FieldKind::Slot {
             return initialise::<F>(words, value);
         }
@@ -119,7 +130,7 @@ impl<'m, T: Object> Gc<'m, T> {
     }
 
     #[inline(always)]
-    pub(super) fn header(self) -> Header {
+    pub(crate) fn header(self) -> Header {
         Header(self.words[0].load(Relaxed))
     }
 }

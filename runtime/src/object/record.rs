@@ -1,10 +1,15 @@
 //! Records: objects with named, typed fields at constant offsets.
 
-use gclab_heap::Words;
+use std::sync::atomic::Ordering::Acquire;
+use std::sync::atomic::fence;
+
+use gclab_heap::{TypeInfo, Window, Words};
 
 use crate::{Field, Gc, Mutator, Object, OutOfMemory, Scope, Store};
 
-/// Declares record types.
+/// Declares record types: structs and enums, any number in one invocation.
+///
+/// # Structs
 ///
 /// For `struct Node { next: Option<Node>, .. }` it makes:
 /// - the type `Node`, which is only ever used as `Gc<Node>`, `Root<Node>` and so on;
@@ -36,155 +41,84 @@ use crate::{Field, Gc, Mutator, Object, OutOfMemory, Scope, Store};
 /// assert_eq!(person.name().len(), 9);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Enums
+///
+/// For `enum Rope { Leaf { text: Text }, .. }` it makes:
+/// - the Rust enum `Rope`, which [`Gc::get`] gives for a `match`. Each field in it is what reading
+///   that field gives. As a type, `Rope` is used as a struct's name is;
+/// - `Rope::leaf(m, text)` and `Rope::leaf_in(s, text)`, and so on for each variant, in snake case.
+///   A variant named `If` has `r#if` and `if_in`.
+///
+/// Variants are immutable. Each is a heap type of its own, with only its own fields and no tag.
+///
+/// ```
+/// use gclab::{Gc, Heap, Text};
+///
+/// gclab::record! {
+///     enum Rope { Leaf { text: Text }, Pair(Rope, Rope), Empty }
+/// }
+///
+/// fn len(rope: Gc<Rope>) -> usize {
+///     match rope.get() {
+///         Rope::Leaf { text } => text.len(),
+///         Rope::Pair(left, right) => len(left) + len(right),
+///         Rope::Empty => 0,
+///     }
+/// }
+///
+/// let m = &mut Heap::builder().build()?.attach()?;
+/// let s = m.scope()?;
+/// let leaf = Rope::leaf_in(s, Text::new_in(s, "knot")?)?;
+/// assert_eq!(len(Rope::pair_in(s, leaf, leaf)?), 8);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[macro_export]
 macro_rules! record {
-    ($(
-        $(#[$attribute:meta])*
-        $visibility:vis struct $name:ident {
-            $($(#[$field_attribute:meta])* $field:ident: $type:ty),* $(,)?
-        }
-    )*) => {$($crate::__private::paste! {
-        $(#[$attribute])*
-        $visibility enum $name {}
-
-        #[doc = concat!("The fields of a `Gc<", stringify!($name), ">`.")]
-        #[allow(dead_code, reason = "a program need not both read and write each field")]
-        $visibility trait [<$name Fields>]<'m> {$(
-            #[doc = concat!("Reads `", stringify!($field), "`.")]
-            $(#[$field_attribute])*
-            fn $field(self) -> <$type as $crate::Field>::Get<'m>;
-
-            #[doc = concat!("Writes `", stringify!($field), "`.")]
-            fn [<set_ $field>](self, value: impl $crate::Store<$type>);
-
-            #[doc = concat!("Atomically writes `", stringify!($field), "` if it holds `current`.")]
-            /// If not, gives what it holds.
-            fn [<compare_exchange_ $field>](
-                self,
-                current: impl $crate::Exchange<$type>,
-                new: impl $crate::Exchange<$type>,
-            ) -> ::core::result::Result<(), <$type as $crate::Field>::Get<'m>>;
-        )*}
-
-        #[allow(dead_code, unused_imports, non_camel_case_types, reason = "generated")]
-        #[allow(clippy::too_many_arguments, clippy::new_ret_no_self, reason = "generated")]
-        const _: () = {
-            enum __Index { $($field),* }
-
-            const __FIELDS: &[$crate::__private::FieldInfo] = &[$($crate::__private::FieldInfo {
-                name: stringify!($field),
-                kind: <$type as $crate::Field>::KIND,
-            }),*];
-
-            const fn __offset(index: usize) -> $crate::__private::Words {
-                $crate::__private::FieldInfo::offset(__FIELDS, index)
-            }
-
-            static __INFO: $crate::__private::TypeInfo = $crate::__private::TypeInfo::new(
-                stringify!($name),
-                $crate::__private::Layout::Record(__FIELDS),
-            );
-
-            impl $crate::Object for $name {
-                #[inline(always)]
-                fn info() -> &'static $crate::__private::TypeInfo {
-                    &__INFO
-                }
-            }
-
-            impl $name {
-                #[doc = concat!("Allocates a `", stringify!($name), "`, which may collect.")]
-                /// Roots among the arguments are read afterwards.
-                #[inline(always)]
-                $visibility fn new<'m>(
-                    __mutator: &'m mut $crate::Mutator,
-                    $($field: impl $crate::Store<$type>),*
-                ) -> ::core::result::Result<$crate::Gc<'m, $name>, $crate::OutOfMemory> {
-                    let __size = const { $crate::__private::FieldInfo::record_size(__FIELDS) };
-                    let __record = $crate::__private::allocate(__mutator, __size)?;
-                    $(
-                        let __at = const { __offset(__Index::$field as usize) };
-                        $crate::__private::initialise::<$name, $type>(__record, __at, $field);
-                    )*
-                    ::core::result::Result::Ok(__record)
-                }
-
-                /// The same in a scope, so with no collection.
-                #[inline(always)]
-                $visibility fn new_in<'s>(
-                    __scope: &'s $crate::Scope,
-                    $($field: impl $crate::Store<$type>),*
-                ) -> ::core::result::Result<$crate::Gc<'s, $name>, $crate::OutOfMemory> {
-                    let __size = const { $crate::__private::FieldInfo::record_size(__FIELDS) };
-                    let __record = $crate::__private::allocate_in(__scope, __size)?;
-                    $(
-                        let __at = const { __offset(__Index::$field as usize) };
-                        $crate::__private::initialise::<$name, $type>(__record, __at, $field);
-                    )*
-                    ::core::result::Result::Ok(__record)
-                }
-
-                /// The same if it takes only the fast path. This never collects, so the caller keeps
-                /// its references; on `None`, use `new`.
-                #[inline(always)]
-                $visibility fn try_new<'m>(
-                    __mutator: &'m $crate::Mutator,
-                    $($field: impl $crate::Store<$type>),*
-                ) -> ::core::option::Option<$crate::Gc<'m, $name>> {
-                    let __size = const { $crate::__private::FieldInfo::record_size(__FIELDS) };
-                    let __record = $crate::__private::try_allocate(__mutator, __size)?;
-                    $(
-                        let __at = const { __offset(__Index::$field as usize) };
-                        $crate::__private::initialise::<$name, $type>(__record, __at, $field);
-                    )*
-                    ::core::option::Option::Some(__record)
-                }
-            }
-
-            impl<'m> [<$name Fields>]<'m> for $crate::Gc<'m, $name> {$(
-                #[inline(always)]
-                fn $field(self) -> <$type as $crate::Field>::Get<'m> {
-                    let offset = const { __offset(__Index::$field as usize) };
-                    $crate::__private::get::<$name, $type>(self, offset)
-                }
-
-                #[inline(always)]
-                fn [<set_ $field>](self, value: impl $crate::Store<$type>) {
-                    let offset = const { __offset(__Index::$field as usize) };
-                    $crate::__private::set::<$name, $type>(self, offset, value)
-                }
-
-                #[inline]
-                fn [<compare_exchange_ $field>](
-                    self,
-                    current: impl $crate::Exchange<$type>,
-                    new: impl $crate::Exchange<$type>,
-                ) -> ::core::result::Result<(), <$type as $crate::Field>::Get<'m>> {
-                    let offset = const { __offset(__Index::$field as usize) };
-                    $crate::__private::exchange::<$name, $type>(self, offset, current, new)
-                }
-            )*}
-        };
-    })*};
+    ($($declarations:tt)*) => {
+        $crate::__private::record! { $crate; $($declarations)* }
+    };
 }
 
-/// Allocates a record whose fields the caller initialises at once.
+/// Allocates a record of the heap type `info`, whose fields the caller initialises at once.
 #[inline(always)]
-pub fn allocate<T: Object>(m: &mut Mutator, size: Words) -> Result<Gc<'_, T>, OutOfMemory> {
-    let (m, words) = m.allocate(T::info(), size)?;
-    Ok(Gc::new(m, words))
+pub fn allocate<'m, T: Object>(
+    m: &'m mut Mutator,
+    info: &'static TypeInfo,
+    size: Words,
+) -> Result<Gc<'m, T>, OutOfMemory> {
+    let (m, words) = m.allocate(info, size)?;
+    Ok(new_record(m, words))
 }
 
-/// The same in a scope.
+/// The same, in a scope.
 #[inline(always)]
-pub fn allocate_in<T: Object>(s: &Scope, size: Words) -> Result<Gc<'_, T>, OutOfMemory> {
-    Ok(Gc::new(s, s.allocate(T::info(), size)?))
+pub fn allocate_in<'s, T: Object>(
+    s: &'s Scope,
+    info: &'static TypeInfo,
+    size: Words,
+) -> Result<Gc<'s, T>, OutOfMemory> {
+    Ok(new_record(s, s.allocate(info, size)?))
 }
 
 /// The same, on the fast path alone.
 #[inline(always)]
-pub fn try_allocate<T: Object>(m: &Mutator, size: Words) -> Option<Gc<'_, T>> {
-    Some(Gc::new(m, m.fresh_words(m.bump(T::info(), size, size)?)))
+pub fn try_allocate<'m, T: Object>(
+    m: &'m Mutator,
+    info: &'static TypeInfo,
+    size: Words,
+) -> Option<Gc<'m, T>> {
+    Some(new_record(m, m.fresh_words(m.bump(info, size, size)?)))
+}
+
+#[inline(always)]
+fn new_record<'m, T: Object>(m: &'m Mutator, words: &'m Window) -> Gc<'m, T> {
+    if T::IS_ENUM {
+        // A match needs the first variant's number, which was given before this variant's. The
+        // fence makes it visible to every thread that comes to see this object.
+        fence(Acquire);
+    }
+    Gc::new(m, words)
 }
 
 /// Gives a field of a new record its first value. New records are young, so there is no barrier.

@@ -158,7 +158,7 @@ impl<'m> Value<'m> {
         }
         // Null needs no test of its own: it reads a word of zero, which this makes no type's header.
         let object = T::decode(self.m.get(), self.slot.into());
-        T::info().describes(Header(object.header().0 | 1)).then_some(object)
+        T::has_header(Header(object.header().0 | 1)).then_some(object)
     }
 
     /// The name of the object's type, if it is an object.
@@ -213,6 +213,10 @@ impl fmt::Debug for Value<'_> {
 impl Field for Any {
     type Get<'m> = Value<'m>;
     const KIND: FieldKind = FieldKind::Slot;
+
+    fn type_name() -> String {
+        "Any".into()
+    }
 
     #[inline(always)]
     fn decode(m: &Mutator, bits: Bits) -> Value<'_> {

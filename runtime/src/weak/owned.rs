@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use gclab_heap::{Layout, TypeInfo, Words};
 
+use crate::object::generic;
 use crate::object::record::allocate;
 use crate::{ByteSize, Gc, Mutator, Object, OutOfMemory};
 
@@ -39,7 +40,7 @@ pub struct Owned<T>(PhantomData<T>);
 
 impl<T: Send + Sync + 'static> Object for Owned<T> {
     fn info() -> &'static TypeInfo {
-        TypeInfo::generic::<Self>("Owned", Layout::Record(&[]))
+        generic::info::<Self>(|| "Owned".into(), Layout::Record(&[]))
     }
 }
 
@@ -84,7 +85,7 @@ impl<T: Send + Sync + 'static> Owned<T> {
         let heap = &m.heap().shared;
         let task = heap.core.lock().task_before_owner(m.weak_tables().owned_sizes(), heap);
         task.into_iter().for_each(|task| m.do_task(task));
-        let owner = allocate::<Self>(m, Words(1))?;
+        let owner = allocate::<Self>(m, Self::info(), Words(1))?;
         owner.mutator().weak_tables().add_owner(owner.address(), Arc::new(value), size);
         Ok(owner)
     }

@@ -4,8 +4,9 @@ use std::marker::PhantomData;
 
 use gclab_heap::{Layout, Slot, TypeInfo, Words};
 
-use crate::object::record::{self, allocate, initialise};
-use crate::{Any, Gc, Mutator, Object, OutOfMemory, Store, Traced};
+use crate::object::generic;
+use crate::object::record::{self, allocate, allocate_in, initialise};
+use crate::{Any, Gc, Mutator, Object, OutOfMemory, Scope, Store, Traced};
 
 const KEY: Words = Words(1);
 const VALUE: Words = Words(2);
@@ -45,8 +46,9 @@ fn is_cleared<T: Object>(holder: Gc<'_, T>) -> bool {
 pub struct Weak<F>(PhantomData<F>);
 
 impl<F: Traced> Object for Weak<F> {
+    #[inline]
     fn info() -> &'static TypeInfo {
-        TypeInfo::generic::<Self>("Weak", Layout::Weak)
+        generic::info::<Self>(|| "Weak".into(), Layout::Weak)
     }
 }
 
@@ -59,10 +61,18 @@ impl<F: Traced> Weak<F> {
         m: &'m mut Mutator,
         target: impl Store<F>,
     ) -> Result<Gc<'m, Weak<F>>, OutOfMemory> {
-        let weak = allocate::<Self>(m, Words(2))?;
+        Ok(Self::register(allocate(m, Self::info(), Words(2))?, target))
+    }
+
+    /// The same in a scope, which never collects.
+    pub fn new_in(s: &Scope, target: impl Store<F>) -> Result<Gc<'_, Weak<F>>, OutOfMemory> {
+        Ok(Self::register(allocate_in(s, Self::info(), Words(2))?, target))
+    }
+
+    fn register(weak: Gc<'_, Self>, target: impl Store<F>) -> Gc<'_, Self> {
         initialise::<_, F>(weak, KEY, target);
         weak.mutator().weak_tables().add_weak_reference(weak.address());
-        Ok(weak)
+        weak
     }
 }
 
@@ -107,8 +117,9 @@ impl<'m, F: Traced> Gc<'m, Weak<F>> {
 pub struct Ephemeron<K, V>(PhantomData<(K, V)>);
 
 impl<K: Traced, V: Traced> Object for Ephemeron<K, V> {
+    #[inline]
     fn info() -> &'static TypeInfo {
-        TypeInfo::generic::<Self>("Ephemeron", Layout::Ephemeron)
+        generic::info::<Self>(|| "Ephemeron".into(), Layout::Ephemeron)
     }
 }
 
@@ -122,11 +133,23 @@ impl<K: Traced, V: Traced> Ephemeron<K, V> {
         key: impl Store<K>,
         value: impl Store<V>,
     ) -> Result<Gc<'m, Ephemeron<K, V>>, OutOfMemory> {
-        let ephemeron = allocate::<Self>(m, Words(3))?;
+        Ok(Self::register(allocate(m, Self::info(), Words(3))?, key, value))
+    }
+
+    /// The same in a scope, which never collects.
+    pub fn new_in(
+        s: &Scope,
+        key: impl Store<K>,
+        value: impl Store<V>,
+    ) -> Result<Gc<'_, Ephemeron<K, V>>, OutOfMemory> {
+        Ok(Self::register(allocate_in(s, Self::info(), Words(3))?, key, value))
+    }
+
+    fn register(ephemeron: Gc<'_, Self>, key: impl Store<K>, value: impl Store<V>) -> Gc<'_, Self> {
         initialise::<_, K>(ephemeron, KEY, key);
         initialise::<_, V>(ephemeron, VALUE, value);
         ephemeron.mutator().weak_tables().add_ephemeron(ephemeron.address());
-        Ok(ephemeron)
+        ephemeron
     }
 }
 
