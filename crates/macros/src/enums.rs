@@ -9,6 +9,9 @@ use syn::{DataEnum, DeriveInput, Error, Ident, Result};
 use crate::constructors::Constructors;
 use crate::fields::{Field, Fields};
 
+/// With up to this many variants, comparing the header with each is faster than a jump table.
+const MOST_SEARCHED: usize = 4;
+
 struct Variant<'a> {
     record: &'a DeriveInput,
     syntax: &'a syn::Variant,
@@ -38,7 +41,10 @@ pub fn expand(gclab: &TokenTree, record: &DeriveInput, data: &DataEnum) -> Resul
     let aliases = variants.iter().map(|variant| variant.fields.aliases());
     let layouts = variants.iter().map(|variant| variant.fields.layout());
     let infos = variants.iter().map(Variant::info);
-    let arms = variants.iter().map(Variant::arm);
+    let is_searched = count <= MOST_SEARCHED;
+    let arms = variants.iter().map(|variant| variant.arm(is_searched));
+    let index =
+        if is_searched { quote!(()) } else { quote!(__VARIANTS[0].variant_index(__header)) };
     let constructors = variants.iter().map(Variant::constructors);
 
     Ok(quote! {
@@ -80,7 +86,7 @@ pub fn expand(gclab: &TokenTree, record: &DeriveInput, data: &DataEnum) -> Resul
                 #[inline(always)]
                 fn read(__object: #gclab::Gc<'_, Self>) -> <Self as #gclab::Enum>::Variant<'_> {
                     let __header = #gclab::__private::header(__object);
-                    match __VARIANTS[0].variant_index(__header) {
+                    match #index {
                         #(#arms,)*
                         _ => #gclab::__private::no_variant(#label, __header),
                     }
@@ -132,14 +138,15 @@ impl<'a> Variant<'a> {
         quote!(#gclab::__private::TypeInfo::variant(#label, #layout, &__VARIANTS))
     }
 
-    /// The arm that reads this variant. Its guard checks the rest of the header.
-    fn arm(&self) -> TokenStream {
+    /// The arm that reads this variant. Its guard checks the whole header.
+    fn arm(&self, is_searched: bool) -> TokenStream {
         let (gclab, record, index) = (self.fields.gclab, &self.record.ident, self.index);
         let variant = self.with_fields(|Field { alias, offset, .. }| {
             let read = quote!(#gclab::__private::get_immutable::<Self, #alias, { #offset.0 }>);
             (quote!(), quote!(#read(__object)))
         });
-        quote!(#index if __VARIANTS[#index].describes(__header) => #record::#variant)
+        let pattern = if is_searched { quote!(()) } else { quote!(#index) };
+        quote!(#pattern if __VARIANTS[#index].describes(__header) => #record::#variant)
     }
 
     fn constructors(&self) -> TokenStream {

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 
 use gclab_heap::{FieldInfo, FieldKind, Layout, Words};
 
-use crate::object::{Encoded, record};
+use crate::object::{Encoded, assert_same_heap, record};
 use crate::{Array, Element, Gc, Mutator, Object, OutOfMemory, Scope};
 
 const FIELDS: &[FieldInfo] = &[
@@ -105,17 +105,20 @@ impl<'m, T: Object, E: Element> Growable<'m, T, E> {
         self.set_limit(most.min(last + last.saturating_sub(first).max(1)));
         (self.len() < most).ok_or(OutOfMemory)
     }
-}
 
-/// Allocates zeroed room for more than `capacity` items of `stride` elements: for twice as many, or
-/// for fewer if the heap has no room for that.
-pub(super) fn larger_array<E: Element>(
-    s: &Scope,
-    capacity: usize,
-    least: usize,
-    stride: usize,
-) -> Result<Gc<'_, Array<E>>, OutOfMemory> {
-    let with_extra =
-        |extra: usize| Array::<E>::new_in(s, (capacity + extra.max(least)) * stride, Encoded::ZERO);
-    with_extra(capacity).or_else(|_| with_extra(capacity / 4))
+    /// Allocates zeroed room for more than `capacity` items of `stride` elements: for twice as many,
+    /// or for fewer if the heap has no room for that.
+    pub(super) fn larger_array<'s, F: Element>(
+        &self,
+        s: &'s Scope,
+        capacity: usize,
+        least: usize,
+        stride: usize,
+    ) -> Result<Gc<'s, Array<F>>, OutOfMemory> {
+        assert_same_heap(self.0.mutator(), s);
+        let with_extra = |extra: usize| {
+            Array::<F>::new_in(s, (capacity + extra.max(least)) * stride, Encoded::ZERO)
+        };
+        with_extra(capacity).or_else(|_| with_extra(capacity / 4))
+    }
 }

@@ -35,7 +35,7 @@ impl<K: Field, V: Field> Object for HashTable<K, V> {
     #[inline]
     fn info() -> &'static TypeInfo {
         let name = || format!("HashTable<{}, {}>", K::type_name(), V::type_name());
-        generic::info::<Self>(name, growable::LAYOUT)
+        generic::info::<Self>(name, &growable::LAYOUT)
     }
 }
 

@@ -20,7 +20,7 @@ impl<K: Traced, V: Field> Object for IdentityMap<K, V> {
     #[inline]
     fn info() -> &'static TypeInfo {
         let name = || format!("IdentityMap<{}, {}>", K::type_name(), V::type_name());
-        generic::info::<Self>(name, growable::LAYOUT)
+        generic::info::<Self>(name, &growable::LAYOUT)
     }
 }
 

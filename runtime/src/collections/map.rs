@@ -37,7 +37,7 @@ impl<K: Key, V: Field> Object for Map<K, V> {
     #[inline]
     fn info() -> &'static TypeInfo {
         let name = || format!("Map<{}, {}>", K::type_name(), V::type_name());
-        generic::info::<Self>(name, growable::LAYOUT)
+        generic::info::<Self>(name, &growable::LAYOUT)
     }
 }
 

@@ -5,7 +5,7 @@
 //! wrong count, so every loop is bounded by the capacity, and growing counts the entries again.
 
 use super::buckets::{Bucket, Buckets, Columns, Entry, Tag};
-use super::growable::{self, Growable};
+use super::growable::Growable;
 use crate::object::Bits;
 use crate::{Any, Array, Gc, OutOfMemory, Scope};
 
@@ -135,7 +135,7 @@ impl<'m, T: Columns> Table<'m, T> {
     /// Fails only if the table can neither grow nor take another entry as it is.
     fn grow(&self, s: &Scope) -> Result<(), OutOfMemory> {
         let old = self.buckets();
-        let Ok(array) = larger_array::<T>(s, old.capacity) else {
+        let Ok(array) = self.larger_array(s, old.capacity) else {
             return self.0.postpone_growth(limit(old.capacity), most(old.capacity));
         };
         let new = Buckets::new(array);
@@ -143,6 +143,18 @@ impl<'m, T: Columns> Table<'m, T> {
         self.0.set_array(array, limit(new.capacity));
         self.0.set_len(len);
         Ok(())
+    }
+
+    fn larger_array<'s>(
+        &self,
+        s: &'s Scope,
+        capacity: usize,
+    ) -> Result<Gc<'s, Array<Any>>, OutOfMemory> {
+        if T::HAS_SLOTS {
+            return self.0.larger_array(s, capacity, LEAST_CAPACITY, T::STRIDE);
+        }
+        let numbers = self.0.larger_array::<u32>(s, capacity, LEAST_CAPACITY, T::STRIDE)?;
+        Ok(Gc::new(s, numbers.words))
     }
 
     /// Removes the entry with this hash whose key passes `is_key`, and gives it.
@@ -247,14 +259,6 @@ fn close_gap<'m, T: Columns>(buckets: &Buckets<'m, T>, mut gap: Bucket<'m, T>) {
         }
     }
     gap.clear();
-}
-
-fn larger_array<T: Columns>(s: &Scope, capacity: usize) -> Result<Gc<'_, Array<Any>>, OutOfMemory> {
-    if T::HAS_SLOTS {
-        return growable::larger_array(s, capacity, LEAST_CAPACITY, T::STRIDE);
-    }
-    let numbers = growable::larger_array::<u32>(s, capacity, LEAST_CAPACITY, T::STRIDE)?;
-    Ok(Gc::new(s, numbers.words))
 }
 
 /// Copies every entry to a larger array that has just been allocated, and counts them. Filling a

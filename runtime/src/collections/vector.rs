@@ -37,7 +37,7 @@ pub struct Vector<E>(PhantomData<E>);
 impl<E: Element> Object for Vector<E> {
     #[inline]
     fn info() -> &'static TypeInfo {
-        generic::info::<Self>(|| format!("Vector<{}>", E::type_name()), growable::LAYOUT)
+        generic::info::<Self>(|| format!("Vector<{}>", E::type_name()), &growable::LAYOUT)
     }
 }
 
@@ -168,7 +168,7 @@ impl<'m, E: Element> Gc<'m, Vector<E>> {
     fn grow_and_push(self, s: &Scope, value: Bits) -> Result<(), OutOfMemory> {
         let (fields, mut array) = (self.fields(), self.fields().array());
         let (len, capacity) = (fields.len().min(array.len()), array.len());
-        if let Ok(larger) = growable::larger_array(s, capacity, LEAST_CAPACITY, 1) {
+        if let Ok(larger) = fields.larger_array(s, capacity, LEAST_CAPACITY, 1) {
             copy_to_new(array, larger, len);
             self.adopt(larger);
             array = larger;

@@ -44,7 +44,7 @@ impl<K: Traced, V: Field> Object for WeakMap<K, V> {
     #[inline]
     fn info() -> &'static TypeInfo {
         let name = || format!("WeakMap<{}, {}>", K::type_name(), V::type_name());
-        generic::info::<Self>(name, growable::LAYOUT)
+        generic::info::<Self>(name, &growable::LAYOUT)
     }
 }
 

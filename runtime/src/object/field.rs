@@ -155,7 +155,7 @@ where
 
 /// A thread has one mutator on each heap, and it never moves.
 #[inline(always)]
-pub(super) fn assert_same_heap(owner: &Mutator, m: &Mutator) {
+pub(crate) fn assert_same_heap(owner: &Mutator, m: &Mutator) {
     #[cold]
     fn foreign_object() -> ! {
         panic!("this object belongs to another heap")

@@ -22,11 +22,11 @@ struct Instance {
 
 /// The heap type that the Rust type `T` stands for.
 #[inline(always)]
-pub(crate) fn info<T: 'static>(name: fn() -> String, layout: Layout) -> &'static TypeInfo {
+pub(crate) fn info<T: 'static>(name: fn() -> String, layout: &Layout) -> &'static TypeInfo {
     let id = TypeId::of::<T>();
     match bucket(id).get() {
         Some(first) if first.id == id => &first.info,
-        _ => find_or_add(id, name, layout),
+        _ => find_or_add::<T>(name, layout),
     }
 }
 
@@ -38,14 +38,16 @@ fn bucket(id: TypeId) -> &'static OnceLock<&'static Instance> {
 }
 
 #[cold]
-fn find_or_add(id: TypeId, name: fn() -> String, layout: Layout) -> &'static TypeInfo {
+#[inline(never)]
+fn find_or_add<T: 'static>(name: fn() -> String, layout: &Layout) -> &'static TypeInfo {
+    let id = TypeId::of::<T>();
     let mut link = bucket(id);
     loop {
         let instance = link.get().unwrap_or_else(|| {
             // A name is made of other types' names, so making it may add to this very bucket.
             let name = name();
             link.get_or_init(|| {
-                let info = TypeInfo::new(name.leak(), layout);
+                let info = TypeInfo::new(name.leak(), *layout);
                 Box::leak(Box::new(Instance { id, info, next: OnceLock::new() }))
             })
         });

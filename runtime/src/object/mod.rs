@@ -15,7 +15,7 @@ pub mod view;
 pub use array::{Array, Bytes, Element};
 pub use array_kind::{ArrayKind, Plain};
 pub use enums::Enum;
-pub(crate) use field::{Bits, Encoded, Fits};
+pub(crate) use field::{Bits, Encoded, Fits, assert_same_heap};
 pub use field::{Exchange, Field, Store, Traced};
 pub(crate) use filling::STEP;
 pub use gc::{Gc, Object};

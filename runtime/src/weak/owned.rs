@@ -40,7 +40,7 @@ pub struct Owned<T>(PhantomData<T>);
 
 impl<T: Send + Sync + 'static> Object for Owned<T> {
     fn info() -> &'static TypeInfo {
-        generic::info::<Self>(|| "Owned".into(), Layout::Record(&[]))
+        generic::info::<Self>(|| "Owned".into(), &Layout::Record(&[]))
     }
 }
 

@@ -48,7 +48,7 @@ pub struct Weak<F>(PhantomData<F>);
 impl<F: Traced> Object for Weak<F> {
     #[inline]
     fn info() -> &'static TypeInfo {
-        generic::info::<Self>(|| "Weak".into(), Layout::Weak)
+        generic::info::<Self>(|| "Weak".into(), &Layout::Weak)
     }
 }
 
@@ -119,7 +119,7 @@ pub struct Ephemeron<K, V>(PhantomData<(K, V)>);
 impl<K: Traced, V: Traced> Object for Ephemeron<K, V> {
     #[inline]
     fn info() -> &'static TypeInfo {
-        generic::info::<Self>(|| "Ephemeron".into(), Layout::Ephemeron)
+        generic::info::<Self>(|| "Ephemeron".into(), &Layout::Ephemeron)
     }
 }
 
