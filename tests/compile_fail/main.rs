@@ -2,7 +2,8 @@
 //!
 //! Each file in `cases` is a program that uses `gclab`. A line that must be refused ends with the
 //! error's code, as in `//~ E0499`, and no other line may be refused. The wording is not compared,
-//! since it changes between releases of the compiler.
+//! since it changes between releases of the compiler. In a file that starts with `//@ exact`, each
+//! marked line must give exactly one error.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -15,8 +16,8 @@ use serde_json::Value;
 const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 
-/// The line and the code of each error.
-type Errors = BTreeSet<(u64, String)>;
+/// The line and the code of each error, in order.
+type Errors = Vec<(u64, String)>;
 
 fn json_lines(output: &[u8]) -> impl Iterator<Item = Value> {
     serde_json::Deserializer::from_slice(output).into_iter().map(Result::unwrap)
@@ -68,8 +69,12 @@ fn actual_errors(case: &Path, library: &BTreeSet<String>) -> (Errors, String) {
         let code = error["code"]["code"].as_str().unwrap_or("no code");
         let spans = error["spans"].as_array().unwrap();
         if let Some(span) = spans.iter().find(|span| span["is_primary"] == true) {
-            errors.insert((span["line_start"].as_u64().unwrap(), code.to_owned()));
+            errors.push((span["line_start"].as_u64().unwrap(), code.to_owned()));
         }
+    }
+    errors.sort();
+    if !fs::read_to_string(case).unwrap().starts_with("//@ exact") {
+        errors.dedup();
     }
     (errors, printed)
 }

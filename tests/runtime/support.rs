@@ -40,6 +40,13 @@ pub fn each_mutator(test: fn(&mut Mutator)) {
     each_collector(move |collector| test(&mut attach(fixed(collector, 4).verify(true))));
 }
 
+/// The same, with a collection for every `interval` allocations.
+pub fn each_stressed_mutator(interval: u64, test: fn(&mut Mutator)) {
+    each_collector(move |collector| {
+        test(&mut attach(fixed(collector, 4).verify(true).stress(interval)));
+    });
+}
+
 /// Repeats what depends on the scheduler, such as a helper arriving in time, until it happens.
 pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
     assert!((0..10_000).any(|_| happened()), "this never happened: {what}");
