@@ -51,6 +51,22 @@ pub const ALL: &[Workload] = &[
     growing_vectors::WORKLOAD,
 ];
 
+/// The names of the ordinary programs, which are written as applications are, with no thought of
+/// collectors. The other workloads of the benchmark each stress one part of a collector.
+pub const ORDINARY: &[&str] = &[
+    "terms",
+    "ropes",
+    "interpreter",
+    "json",
+    "routes",
+    "text-index",
+    "order-book",
+    "type-checker",
+];
+
+/// The names of the workloads that nothing is tuned on.
+pub const HELD_OUT: &[&str] = &["versioned-map", "growing-vectors"];
+
 /// The workload whose live data, object sizes, lifetimes, stores, shape, roots, weak objects and
 /// phases are all parameters. `docs/synthetic.md` describes them.
 ///
