@@ -17,6 +17,10 @@
 #define INL static inline __attribute__((always_inline))
 #define NOINL static __attribute__((noinline))
 #define NEW(T) ((T *)alloc(sizeof(T)))
+/* A new object with these fields, which are evaluated first, in no set order. */
+#define MAKE(T, ...) ({ T made_ = {__VA_ARGS__}; (T *)memcpy(NEW(T), &made_, sizeof(T)); })
+#define MAKE_ATOMIC(T, ...) \
+  ({ T made_ = {__VA_ARGS__}; (T *)memcpy(alloc_atomic(sizeof(T)), &made_, sizeof(T)); })
 
 typedef struct Tree {
   struct Tree *left, *right;
@@ -33,7 +37,9 @@ typedef struct Refs {
 } Refs;
 
 static double pause_start, pause_total, pause_max;
-static void *free_lists[8];
+/* A free list for each number of 16-byte granules. */
+static void *free_lists[17], *atomic_free_lists[17];
+enum { LARGEST_LISTED = 16 * 16 };
 
 static double millis(clockid_t clock) {
   struct timespec t;
@@ -49,7 +55,11 @@ static void fail(const char *why) {
 }
 
 static void on_event(GC_EventType event) {
-  if (event == GC_EVENT_START) pause_start = now();
+  if (event == GC_EVENT_START) {
+    pause_start = now();
+    /* The collector does not follow the links of pointer-free objects, so it frees these lists. */
+    memset(atomic_free_lists, 0, sizeof atomic_free_lists);
+  }
   if (event != GC_EVENT_END) return;
   double pause = now() - pause_start;
   pause_total += pause;
@@ -95,6 +105,31 @@ INL void *alloc(size_t n) {
   return object;
 }
 
+/* Cleared memory of any size. */
+INL void *alloc_any(size_t n) {
+  void *object = n <= LARGEST_LISTED ? alloc(n) : GC_malloc(n);
+  if (!object) fail("out of memory");
+  return object;
+}
+
+/* Memory of any size that holds no pointers. It is neither scanned nor cleared. */
+INL void *alloc_atomic(size_t n) {
+  if (n > LARGEST_LISTED) {
+    void *object = GC_malloc_atomic(n);
+    if (!object) fail("out of memory");
+    return object;
+  }
+  size_t granules = (n + 15) / 16;
+  void **list = &atomic_free_lists[granules];
+  if (__builtin_expect(!*list, 0)) {
+    GC_generic_malloc_many(granules * 16, GC_I_PTRFREE, list);
+    if (!*list) fail("out of memory");
+  }
+  void **object = *list;
+  *list = *object;
+  return object;
+}
+
 INL Bytes *raw_bytes(size_t n) {
   Bytes *b = GC_malloc_atomic(sizeof(Bytes) + n);
   if (!b) fail("out of memory");
@@ -121,5 +156,7 @@ INL int next(void) {
   state = state * 6364136223846793005ULL + 1442695040888963407ULL;
   return state >> 34;
 }
+
+INL int below(int bound) { return next() % bound; }
 
 INL void fold(int64_t x) { sum = sum * 31 + x; }
