@@ -65,7 +65,8 @@ pub const ORDINARY: &[&str] = &[
 ];
 
 /// The names of the workloads that nothing is tuned on.
-pub const HELD_OUT: &[&str] = &["versioned-map", "growing-vectors"];
+pub const HELD_OUT: &[&str] =
+    &["versioned-map", "growing-vectors", "routes", "text-index", "order-book"];
 
 /// The workload whose live data, object sizes, lifetimes, stores, shape, roots, weak objects and
 /// phases are all parameters. `docs/synthetic.md` describes them.
