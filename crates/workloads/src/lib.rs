@@ -1,9 +1,10 @@
 //! The bundled workloads: allocation-heavy programs on gclab's public API.
 //!
 //! Each of [`ALL`] is a port of a Java program of the benchmark, with the same objects in the same
-//! order, the same stores and random draws, and so the same checksum. [`SYNTHETIC`] is no port: its
-//! [parameters](Param) set how it behaves. Each is written as a user would write it: none is inlined
-//! by hand, and none knows which collector it runs on.
+//! order, the same stores and random draws, and so the same checksum. The [`ORDINARY`] programs use
+//! each language's own strings and collections, so their objects differ there. [`SYNTHETIC`] is no
+//! port: its [parameters](Param) set how it behaves. Each is written as a user would write it: none
+//! is inlined by hand, and none knows which collector it runs on.
 //!
 //! ```
 //! use gclab::Heap;
@@ -24,6 +25,7 @@ mod growing_vectors;
 mod long_list;
 mod lru_cache;
 mod message_window;
+mod ordinary;
 mod params;
 mod requests;
 mod splay;
@@ -49,6 +51,14 @@ pub const ALL: &[Workload] = &[
     long_list::WORKLOAD,
     versioned_map::WORKLOAD,
     growing_vectors::WORKLOAD,
+    ordinary::terms::WORKLOAD,
+    ordinary::ropes::WORKLOAD,
+    ordinary::interpreter::WORKLOAD,
+    ordinary::json::WORKLOAD,
+    ordinary::routes::WORKLOAD,
+    ordinary::text_index::WORKLOAD,
+    ordinary::order_book::WORKLOAD,
+    ordinary::type_checker::WORKLOAD,
 ];
 
 /// The names of the ordinary programs, which are written as applications are, with no thought of
@@ -175,7 +185,8 @@ pub struct Workload {
     /// A size for tests.
     pub small_size: u32,
     /// The heap that the default size is benchmarked in: about three times its peak live data on
-    /// HotSpot, with compressed references and compact headers.
+    /// HotSpot, with compressed references and compact headers, and at least 32 MiB. `terms` and
+    /// `ropes` have 128 MiB by definition.
     pub benchmark_heap: ByteSize,
     /// The program itself.
     pub program: Body,

@@ -2,6 +2,7 @@
 //!
 //! A checksum cannot tell whether a parent came before its children, so these digests cover every
 //! object, dead or alive, in the order of allocation. The expected ones are from the Java programs.
+//! The ordinary programs are left out, since each language has its own strings and collections.
 
 use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,7 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use gclab::{Address, ByteSize, Heap, collectors};
 use gclab_heap::record::{Event, Recorder};
 use gclab_heap::{Memory, Words};
-use gclab_workloads::Checksum;
+use gclab_workloads::{ALL, Checksum, ORDINARY};
 
 /// Each workload's name, a size, the number of its objects and their digest, with a seed of 1.
 const DEFINITIONS: [(&str, u32, usize, u64); 10] = [
@@ -76,5 +77,5 @@ fn every_workload_allocates_as_its_definition_does() {
         (name, size, objects, *allocations.digest.get().unwrap())
     };
     assert_eq!(DEFINITIONS.map(measure), DEFINITIONS);
-    assert_eq!(DEFINITIONS.len(), gclab_workloads::ALL.len());
+    assert_eq!(DEFINITIONS.len() + ORDINARY.len(), ALL.len());
 }
