@@ -94,7 +94,8 @@ final class Json {
                 return new JsonObject(members);
             }
             Token token = tokens.get(at++);
-            return token instanceof Digits digits ? new JsonNumber(digits.value) : new JsonString(((Quoted) token).text);
+            if (token instanceof Digits digits) return new JsonNumber(digits.value);
+            return new JsonString(((Quoted) token).text);
         }
     }
 

@@ -47,7 +47,8 @@ final class TypeChecker {
 
     static boolean occurs(Variable variable, Type type) {
         type = resolve(type);
-        if (type instanceof Compound compound) return occurs(variable, compound.left) || occurs(variable, compound.right);
+        if (type instanceof Compound compound)
+            return occurs(variable, compound.left) || occurs(variable, compound.right);
         return type == variable;
     }
 

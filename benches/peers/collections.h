@@ -48,9 +48,9 @@ INL void list_push(List *list, void *item) {
 
 /* A map has one kind of key, and numbers or pointers as values. */
 typedef enum MapKind {
-  TEXT_KEYS,      /* Compared by content. */
-  WORD_KEYS,      /* Addresses, or made by `number_key`. */
-  NUMBERS_ONLY,   /* Keys made by `number_key` and numbers as values, so the table is not scanned. */
+  TEXT_KEYS,    /* Compared by content. */
+  WORD_KEYS,    /* Addresses, or made by `number_key`. */
+  NUMBERS_ONLY, /* Keys made by `number_key` and numbers as values, so the table is not scanned. */
 } MapKind;
 
 /* A slot with no key is empty. */

@@ -138,7 +138,8 @@ static Code *parse_code(const char **source, Names *names) {
   if (forms[form].name) {
     int binds = forms[form].kind == LAMBDA || forms[form].kind == LET;
     *source = binds ? read_token(rest, inner.name) : rest;
-    for (int i = 0; i < forms[form].parts; i++) parts[i] = parse_code(source, binds ? &inner : names);
+    for (int i = 0; i < forms[form].parts; i++)
+      parts[i] = parse_code(source, binds ? &inner : names);
     result = MAKE(Code, forms[form].kind, *token, 0, parts[0], parts[1], parts[2]);
   } else {
     result = parse_code(source, names);

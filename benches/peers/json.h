@@ -3,9 +3,10 @@
 #include "collections.h"
 
 static const char *const JSON_KEYS[] = {
-    "id",    "name",     "type",        "status", "created_at", "owner",   "tags",     "items",
-    "price", "quantity", "description", "url",    "parent",     "enabled", "location", "attributes"};
-enum { KEY_COUNT = sizeof JSON_KEYS / sizeof *JSON_KEYS, MESSAGES = 200, LONGEST_MESSAGE = 1 << 15 };
+    "id", "name", "type", "status", "created_at", "owner", "tags", "items", "price", "quantity",
+    "description", "url", "parent", "enabled", "location", "attributes"};
+enum { KEY_COUNT = sizeof JSON_KEYS / sizeof *JSON_KEYS };
+enum { MESSAGES = 200, LONGEST_MESSAGE = 1 << 15 };
 
 typedef struct Token {
   enum { SYMBOL, QUOTED, DIGITS } kind;
@@ -58,7 +59,8 @@ static List *tokenize(Text *text) {
       at++;
     } else if (is_digit(first)) {
       int value = first - '0';
-      while (at < text->len && is_digit(text->data[at])) value = 10 * value + text->data[at++] - '0';
+      while (at < text->len && is_digit(text->data[at]))
+        value = 10 * value + text->data[at++] - '0';
       list_push(tokens, MAKE_ATOMIC(Token, DIGITS, value, 0));
     } else if (first != ' ') {
       list_push(tokens, MAKE_ATOMIC(Token, SYMBOL, first, 0));

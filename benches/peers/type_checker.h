@@ -51,13 +51,15 @@ static Text *numbered_name(char letter, int number) {
 static Syntax *random_syntax(int depth, int locals, int size) {
   int kind = depth == 0 ? below(4) : 2 + below(10);
   if (kind == 0) return MAKE_ATOMIC(Syntax, SYNTAX_LITERAL, .value = below(100));
-  if (kind <= 2 && locals > 0) return MAKE(Syntax, SYNTAX_NAME, .name = numbered_name('x', below(locals)));
+  if (kind <= 2 && locals > 0)
+    return MAKE(Syntax, SYNTAX_NAME, .name = numbered_name('x', below(locals)));
   if (kind <= 3) return MAKE(Syntax, SYNTAX_NAME, .name = numbered_name('f', below(size)));
   if (kind <= 6) {
     Text *parameter = numbered_name('x', locals);
     return MAKE(Syntax, SYNTAX_LAMBDA, 0, parameter, random_syntax(depth - 1, locals + 1, size), 0);
   }
-  Syntax *left = random_syntax(depth - 1, locals, size), *right = random_syntax(depth - 1, locals, size);
+  Syntax *left = random_syntax(depth - 1, locals, size);
+  Syntax *right = random_syntax(depth - 1, locals, size);
   return MAKE(Syntax, kind <= 9 ? SYNTAX_CALL : SYNTAX_TUPLE, 0, 0, left, right);
 }
 

@@ -1,4 +1,4 @@
-//! A discrete-event simulation of an exchange, which matches limit orders by price and then by time.
+//! A discrete-event simulation of an exchange, which matches limit orders by price and then time.
 
 use gclab::{Array, ByteSize, Gc, Map, Mutator, Nil, OutOfMemory, Scope, Vector};
 
@@ -24,7 +24,7 @@ gclab::record! {
     /// The orders at one price, oldest first. A cancelled one has no quantity, and leaves from the
     /// front.
     struct Level { price: i32, first: Order, last: Order, worse: Option<Level> }
-    /// The bids or the offers for one stock. Offers have negated prices, so higher is always better.
+    /// The bids or the offers for one stock. Offers have negated prices, so higher is better.
     struct Side { best: Option<Level> }
     struct Fill { order: u32, price: u32, quantity: u32 }
 

@@ -225,7 +225,7 @@ fn run(m: &mut Mutator, size: u32, mut random: Random) -> Result<Checksum, OutOf
         let mut checker =
             Checker { definitions: definitions.get(s), integer: integer.get(s), errors: 0 };
         let name = global_name(s, size, &mut random)?;
-        // One step in four is an edit. The others check a definition again, against the newest types.
+        // One step in four is an edit. The others check a definition against the newest types.
         let body = match checker.definitions.get(name) {
             Some(old) if step % 4 != 0 => old.body(),
             _ => random_expression(s, 7, 0, size, &mut random)?,
