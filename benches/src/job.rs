@@ -5,16 +5,12 @@ use gclab::{ByteSize, HeapBuilder};
 use gclab_workloads::Workload;
 use serde::Serialize;
 
-/// No collector is tuned on these, so the tables mark them.
-const HELD_OUT: [&str; 2] = ["versioned-map", "growing-vectors"];
 /// The size of these is a depth, so their live data doubles with each step.
 const TREES: [&str; 2] = ["binary-trees", "gcbench"];
+/// The size of these counts steps, and their live data is the same at any size.
+const FIXED_LIVE_DATA: [&str; 2] = ["terms", "ropes"];
 /// A scaled heap is no smaller than this, in which every peer can start.
 const SMALLEST_HEAP_MIB: u64 = 8;
-
-pub fn is_held_out(workload: &str) -> bool {
-    HELD_OUT.contains(&workload)
-}
 
 pub fn mib(size: ByteSize) -> f64 {
     size.bytes() as f64 / ByteSize::mib(1).bytes() as f64
@@ -40,6 +36,8 @@ impl Job {
         let (size, growth) = if TREES.contains(&workload.name) {
             let levels = size_factor.log2().round();
             (default_size + levels, levels.exp2())
+        } else if FIXED_LIVE_DATA.contains(&workload.name) {
+            (default_size * size_factor, 1.0)
         } else {
             (default_size * size_factor, size_factor)
         };
@@ -83,12 +81,20 @@ mod tests {
     }
 
     #[test]
+    fn the_heap_of_fixed_live_data_follows_only_the_heap_factor() {
+        let (size, heap) = scaled("ropes", 1.0, 1.0).unwrap();
+        assert_eq!(scaled("ropes", 0.1, 2.0), Some((size / 10, 2 * heap)));
+    }
+
+    #[test]
     fn a_size_out_of_range_is_refused() {
         assert_eq!(scaled("splay", 1e-9, 1.0), None);
     }
 
     #[test]
     fn the_lists_name_real_workloads() {
-        assert!(HELD_OUT.iter().chain(&TREES).all(|name| gclab_workloads::find(name).is_some()));
+        assert!(
+            TREES.iter().chain(&FIXED_LIVE_DATA).all(|name| gclab_workloads::find(name).is_some())
+        );
     }
 }

@@ -11,6 +11,7 @@ mod options;
 mod outcome;
 mod peers;
 mod process;
+mod profile;
 mod residency;
 mod run_queue;
 mod scaling;
@@ -27,7 +28,7 @@ use clap::Parser;
 /// Benchmarks of gclab, alone and beside other collectors
 #[derive(Parser)]
 enum Command {
-    /// Compare gclab with HotSpot's collectors, Boehm and a plain arena
+    /// Compare gclab with HotSpot's collectors, Boehm, Rc, gc-arena and a plain arena
     Peers(peers::Options),
     /// Compare the total pause with two workers and with one
     Scaling(scaling::Options),
@@ -48,7 +49,7 @@ enum Command {
 fn main() -> anyhow::Result<()> {
     let command = Command::parse();
     if cfg!(debug_assertions) && !matches!(command, Command::Child(_) | Command::Floor(_)) {
-        eprintln!("warning: this is a debug build; measure with --release");
+        eprintln!("warning: this is a debug build; measure with --profile dependent");
     }
     match command {
         Command::Peers(options) => peers::run(&options),

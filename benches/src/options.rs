@@ -19,7 +19,8 @@ pub struct Work {
     /// The seed of the workloads' random numbers
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Scales the live data and the heap; a tree gets one level for each doubling
+    /// Scales the live data and the heap; a tree gets one level for each doubling, and terms and
+    /// ropes only get more steps
     #[arg(long, default_value_t = 1.0, value_parser = factor)]
     pub size_factor: f64,
     /// The seconds that one process may take

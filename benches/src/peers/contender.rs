@@ -10,8 +10,8 @@ use gclab::CollectorSpec;
 use gclab_compare::process::Output;
 use serde::Serialize;
 
-use super::boehm;
-use super::hotspot::{self, Jdk};
+use super::hotspot::{self, Jdk, Layout};
+use super::{boehm, rust};
 use crate::job::Job;
 use crate::outcome::{Outcome, Repeat};
 use crate::{child, floor, process, steps};
@@ -24,6 +24,8 @@ pub enum Peer {
     Shenandoah,
     Zgc,
     Boehm,
+    Rc,
+    GcArena,
     Bumpalo,
 }
 
@@ -36,12 +38,31 @@ impl Peer {
             Peer::Shenandoah => "Shenandoah",
             Peer::Zgc => "ZGC",
             Peer::Boehm => "Boehm",
+            Peer::Rc => "Rc/Box",
+            Peer::GcArena => "gc-arena",
             Peer::Bumpalo => "bumpalo",
         }
     }
 
     pub fn is_hotspot(self) -> bool {
-        !matches!(self, Peer::Boehm | Peer::Bumpalo)
+        matches!(self, Peer::Serial | Peer::Parallel | Peer::G1 | Peer::Shenandoah | Peer::Zgc)
+    }
+
+    /// Whether it is what a Rust program would use in place of gclab.
+    pub fn is_rust(self) -> bool {
+        matches!(self, Peer::Rc | Peer::GcArena)
+    }
+
+    pub fn has_every_workload(self) -> bool {
+        self.is_hotspot() || self == Peer::Boehm
+    }
+
+    pub fn has(self, workload: &str) -> bool {
+        match self {
+            Peer::Rc | Peer::GcArena => rust::WORKLOADS.contains(&workload),
+            Peer::Bumpalo => workload == floor::WORKLOAD,
+            _ => true,
+        }
     }
 }
 
@@ -54,10 +75,22 @@ pub struct Identity {
     pub jdk: Option<String>,
 }
 
+impl Identity {
+    pub fn has(&self, workload: &str) -> bool {
+        self.peer.is_none_or(|peer| peer.has(workload))
+    }
+
+    /// Whether it has a collector, and so has pauses.
+    pub fn collects(&self) -> bool {
+        !matches!(self.peer, Some(Peer::Rc | Peer::Bumpalo))
+    }
+}
+
 enum Program {
     Gclab(CollectorSpec),
     HotSpot(Jdk, &'static [&'static str]),
     Boehm(PathBuf),
+    Rust(PathBuf, &'static str),
     Floor,
 }
 
@@ -66,11 +99,8 @@ pub struct Contender {
     program: Program,
 }
 
-/// Builds the `peers`, or else all. Gives the contenders, gclab's first, and notes on the missing.
-pub fn prepare(
-    collectors: &[CollectorSpec],
-    peers: Option<&[Peer]>,
-) -> (Vec<Contender>, Vec<String>) {
+/// Builds the `peers`. Gives the contenders, gclab's first, and notes on the missing.
+pub fn prepare(collectors: &[CollectorSpec], peers: &[Peer]) -> (Vec<Contender>, Vec<String>) {
     let jdk = LazyCell::new(Jdk::build);
     let on_hotspot = |flags| {
         let advise = |error: &anyhow::Error| format!("{error:#}. {}", hotspot::INSTALL);
@@ -78,11 +108,15 @@ pub fn prepare(
         jdk.supports(flags).map_err(|error| advise(&error))?;
         Ok(Program::HotSpot(jdk.clone(), flags))
     };
+    let rust_program = LazyCell::new(rust::build);
+    let in_rust = |peer| match &*rust_program {
+        Ok(program) => Ok(Program::Rust(program.clone(), peer)),
+        Err(error) => Err(format!("{error:#}. {}", rust::INSTALL)),
+    };
     let ours = collectors.iter().map(|&spec| Contender::new(spec.name, None, Program::Gclab(spec)));
     let mut contenders: Vec<_> = ours.collect();
     let mut missing: Vec<(&str, String)> = Vec::new();
-    let wanted = |peer: &&Peer| peers.is_none_or(|peers| peers.contains(peer));
-    for &peer in Peer::value_variants().iter().filter(wanted) {
+    for &peer in peers {
         let program = match peer {
             Peer::Serial => on_hotspot(&["-XX:+UseSerialGC"]),
             Peer::Parallel => on_hotspot(&["-XX:+UseParallelGC"]),
@@ -94,6 +128,8 @@ pub fn prepare(
             Peer::Boehm => boehm::build()
                 .map(Program::Boehm)
                 .map_err(|error| format!("{error:#}. {}", boehm::INSTALL)),
+            Peer::Rc => in_rust("rc"),
+            Peer::GcArena => in_rust("gc-arena"),
             Peer::Bumpalo => Ok(Program::Floor),
         };
         match program {
@@ -117,8 +153,19 @@ impl Contender {
         Contender { identity: Identity { name, peer, jdk }, program }
     }
 
-    pub fn takes(&self, job: &Job) -> bool {
-        !matches!(self.program, Program::Floor) || job.workload == floor::WORKLOAD
+    /// The layout of its objects, if it is one of HotSpot's collectors.
+    pub fn layout(&self) -> Option<Layout> {
+        match self.identity.peer? {
+            Peer::Zgc => Some(Layout::Uncompressed),
+            peer => peer.is_hotspot().then_some(Layout::Compressed),
+        }
+    }
+
+    /// The contender that measures this one's live data, if this one has `layout`.
+    pub fn live_data_probe(&self, layout: Layout) -> Option<Contender> {
+        let Program::HotSpot(jdk, _) = &self.program else { return None };
+        let program = Program::HotSpot(jdk.clone(), layout.on_serial());
+        (self.layout() == Some(layout)).then(|| Contender::new(layout.name(), None, program))
     }
 
     pub fn run(
@@ -131,14 +178,9 @@ impl Contender {
         self.run_with(time_steps.then_some(steps::SWITCH), job, repeats, limit)
     }
 
-    /// A run that prints its live data, and whose times mean nothing. Only HotSpot has one.
-    pub fn measure_live_data(
-        &self,
-        job: &Job,
-        limit: Duration,
-    ) -> Result<Option<(Outcome, Output)>> {
-        let run = || self.run_with(Some(hotspot::LIVE_DATA_SWITCH), job, 1, limit);
-        matches!(self.program, Program::HotSpot(..)).then(run).transpose()
+    /// A run on HotSpot that prints its live data, and whose times mean nothing.
+    pub fn measure_live_data(&self, job: &Job, limit: Duration) -> Result<(Outcome, Output)> {
+        self.run_with(Some(hotspot::LIVE_DATA_SWITCH), job, 1, limit)
     }
 
     /// Runs with the environment variable `switch` set, and none of the other switches.
@@ -153,6 +195,7 @@ impl Contender {
             Program::Gclab(collector) => child::command(*collector, job, repeats)?,
             Program::HotSpot(jdk, flags) => jdk.command(flags, job, repeats),
             Program::Boehm(program) => boehm::command(program, job, repeats),
+            Program::Rust(program, peer) => rust::command(program, peer, job, repeats),
             Program::Floor => floor::command(job, repeats)?,
         };
         command.env_remove(steps::SWITCH).env_remove(hotspot::LIVE_DATA_SWITCH);

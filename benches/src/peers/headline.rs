@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::contender::Peer;
+use super::group::Group;
 use super::huge_pages;
 use super::mean::Mean;
 use super::metric::Metric;
@@ -21,7 +22,7 @@ pub struct Speed {
 
 pub fn speeds(results: &Results) -> Vec<Speed> {
     let speed = |base: usize, column: usize| {
-        let mean = |&heaps| Mean::of(results, column, base, heaps, Metric::Wall);
+        let mean = |&heaps| Mean::of(results, Group::All, column, base, heaps, Metric::Wall);
         Speed {
             collector: results.contenders[base].name,
             peer: results.contenders[column].name,
@@ -62,24 +63,28 @@ fn gclab_columns(results: &Results) -> impl Iterator<Item = usize> {
     results.columns().filter(|&column| results.contenders[column].peer.is_none())
 }
 
-/// The peers that collect garbage.
+/// The peers that the headline's table covers. A mean of fewer workloads would not compare.
 fn rivals(results: &Results) -> impl Iterator<Item = usize> {
-    let collects = |peer| peer != Peer::Bumpalo;
-    results.columns().filter(move |&column| results.contenders[column].peer.is_some_and(collects))
+    results.peer_columns(Peer::has_every_workload)
 }
 
 fn claims(results: &Results, base: usize) -> impl Iterator<Item = String> {
-    let (hotspot, others): (Vec<_>, Vec<_>) = rivals(results)
-        .partition(|&column| results.contenders[column].peer.is_some_and(Peer::is_hotspot));
-    let speeds = [hotspot, others].map(|columns| speed_claim(results, base, &columns));
-    speeds.into_iter().flatten().chain(pause_claim(results, base))
+    let claim = |group, family| {
+        speed_claim(results, group, base, &results.peer_columns(family).collect::<Vec<_>>())
+    };
+    let rust = claim(Group::RustPeers, Peer::is_rust)
+        .map(|claim| format!("On the {}: {claim}", Group::RustPeers.label(results)));
+    let boehm = claim(Group::All, |peer| peer == Peer::Boehm);
+    let hotspot = claim(Group::All, Peer::is_hotspot);
+    [hotspot, boehm, rust, pause_claim(results, base)].into_iter().flatten()
 }
 
 /// How fast `base` is against a family of peers, each in the heaps that are better for it.
-fn speed_claim(results: &Results, base: usize, columns: &[usize]) -> Option<String> {
+fn speed_claim(results: &Results, group: Group, base: usize, columns: &[usize]) -> Option<String> {
     let name = |column: usize| results.contenders[column].name;
     let peers = columns.iter().map(|&column| name(column)).collect::<Vec<_>>().join(", ");
-    let mean = |&column| Some((name(column), Mean::least(results, column, base, Metric::Wall)?));
+    let mean =
+        |&column| Some((name(column), Mean::least(results, group, column, base, Metric::Wall)?));
     let Some(means) = columns.iter().map(mean).collect::<Option<Vec<_>>>() else {
         return Some(format!("{} against {peers}: a workload did not finish.", name(base)));
     };
@@ -149,15 +154,15 @@ mod tests {
         results.contenders[2].name = "ZGC";
         let expected = "immix is 2.00x (G1) to 3.00x (ZGC) as fast as G1, ZGC. \
                         Workloads range from gcbench 0.50x (G1) to splay 9.00x (ZGC).";
-        assert_eq!(speed_claim(&results, BASE, &[G1, 2]).unwrap(), expected);
-        assert_eq!(speed_claim(&results, BASE, &[]), None);
+        assert_eq!(speed_claim(&results, Group::All, BASE, &[G1, 2]).unwrap(), expected);
+        assert_eq!(speed_claim(&results, Group::All, BASE, &[]), None);
     }
 
     #[test]
     fn a_failure_leaves_no_claim() {
         let results = results(&[("splay", [1.0, 8.0, 1.0]), ("gcbench", [1.0, 0.0, 1.0])]);
         let expected = "immix against G1: a workload did not finish.";
-        assert_eq!(speed_claim(&results, BASE, &[G1]).unwrap(), expected);
+        assert_eq!(speed_claim(&results, Group::All, BASE, &[G1]).unwrap(), expected);
     }
 
     #[test]

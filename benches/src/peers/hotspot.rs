@@ -1,8 +1,8 @@
 //! Building and running the Java workloads on HotSpot, and reading its pauses.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 
@@ -15,10 +15,35 @@ pub const INSTALL: &str = "Install one with `micromamba create -n jdk25 -c conda
 /// The environment variable that asks the Java workloads to measure their live data.
 pub const LIVE_DATA_SWITCH: &str = "MEASURE_LIVE";
 const VERSION: u32 = 25;
-const SOURCES: [&str; 5] =
-    ["Workloads.java", "HeldOut.java", "LiveData.java", "Residency.java", "Steps.java"];
 /// How the names of the collectors' safepoints start. The VM has others, which are left out.
 const COLLECTORS: [&str; 5] = ["Serial", "Parallel", "G1", "Shenandoah", "Z"];
+
+/// How objects are laid out. Every collector runs with compact headers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Compressed,
+    /// ZGC cannot compress references.
+    Uncompressed,
+}
+
+impl Layout {
+    pub const ALL: [Layout; 2] = [Layout::Compressed, Layout::Uncompressed];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Layout::Compressed => "compressed references",
+            Layout::Uncompressed => "uncompressed references",
+        }
+    }
+
+    /// The flags that give this layout on Serial, which every JDK has and which takes one core.
+    pub fn on_serial(self) -> &'static [&'static str] {
+        match self {
+            Layout::Compressed => &["-XX:+UseSerialGC"],
+            Layout::Uncompressed => &["-XX:+UseSerialGC", "-XX:-UseCompressedOops"],
+        }
+    }
+}
 
 /// A JDK, with the workloads compiled for it.
 #[derive(Clone)]
@@ -41,7 +66,7 @@ impl Jdk {
         let (bin, version) =
             found.with_context(|| format!("no JDK {VERSION} in JAVA_HOME or on PATH"))?;
         let classes = build_directory()?;
-        tool(Command::new(bin.join("javac")).arg("-d").arg(&classes).args(SOURCES.map(source)))?;
+        tool(Command::new(bin.join("javac")).arg("-d").arg(&classes).args(sources()?))?;
         Ok(Jdk { java: bin.join("java"), classes, version })
     }
 
@@ -62,6 +87,13 @@ impl Jdk {
         command.arg("Workloads").args(job.arguments(repeats));
         command
     }
+}
+
+fn sources() -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(source(""))?.map(|entry| Ok(entry?.path()));
+    let mut paths: Vec<_> = paths.collect::<Result<_>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "java"));
+    Ok(paths)
 }
 
 /// The major and the whole version in the output of `java --version`.

@@ -3,6 +3,7 @@
 use gclab::collectors::CONCURRENT;
 
 use super::contender::Peer;
+use super::group::Group;
 use super::metric::Metric;
 use super::results::{Heaps, Results};
 use super::targets::{self, Target, print_table};
@@ -17,7 +18,7 @@ const P99_PAUSE_MS: f64 = 1.0;
 pub fn print_targets(results: &Results) {
     let Some(base) = results.gclab_column(CONCURRENT.name) else { return };
     let wall = WALL
-        .map(|(peer, least)| targets::mean(results, base, "Wall time", Metric::Wall, peer, least));
+        .map(|(peer, least)| targets::mean(results, Group::All, base, Metric::Wall, peer, least));
     let longest = results.rows.iter().map(|row| {
         let what = format!("Longest pause, {}: G1 over gclab", row.label());
         let ratio = |g1| row.least_ratio(g1, base, Metric::LongestPause);

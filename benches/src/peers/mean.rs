@@ -1,8 +1,9 @@
-//! A geometric mean over the workloads, with its range.
+//! A geometric mean over a group of workloads, with its range.
 
 use gclab_compare::statistics::geometric_mean;
 use serde::Serialize;
 
+use super::group::Group;
 use super::metric::Metric;
 use super::results::{Heaps, Results, Row};
 use crate::table::times;
@@ -26,10 +27,11 @@ pub struct Extreme {
 }
 
 impl Mean {
-    /// The mean over every row, held out or not. There is none if a row lacks its ratio, since a
-    /// mean of the others could flatter either side.
+    /// The mean over every row of the group, held out or not. There is none if a row lacks its
+    /// ratio, since a mean of the others could flatter either side.
     pub fn of(
         results: &Results,
+        group: Group,
         column: usize,
         base: usize,
         heaps: Heaps,
@@ -39,7 +41,7 @@ impl Mean {
             let ratio = row.ratio(column, base, heaps, metric)?;
             Some(Extreme { workload: row.job.workload, ratio })
         };
-        let mut sorted: Vec<_> = results.rows.iter().map(extreme).collect::<Option<_>>()?;
+        let mut sorted: Vec<_> = group.rows(results).map(extreme).collect::<Option<_>>()?;
         sorted.sort_by(|a, b| a.ratio.total_cmp(&b.ratio));
         let ratios: Vec<_> = sorted.iter().map(|it| it.ratio).collect();
         Some(Mean {
@@ -52,8 +54,14 @@ impl Mean {
     }
 
     /// The mean in whichever heaps are better for `column`. Claims and targets rest on this one.
-    pub fn least(results: &Results, column: usize, base: usize, metric: Metric) -> Option<Mean> {
-        let mean = |&heaps| Mean::of(results, column, base, heaps, metric);
+    pub fn least(
+        results: &Results,
+        group: Group,
+        column: usize,
+        base: usize,
+        metric: Metric,
+    ) -> Option<Mean> {
+        let mean = |&heaps| Mean::of(results, group, column, base, heaps, metric);
         results.heaps_of(column).iter().filter_map(mean).min_by(|a, b| a.ratio.total_cmp(&b.ratio))
     }
 
@@ -75,7 +83,7 @@ mod tests {
     use crate::peers::results::BASE;
 
     fn wall(results: &Results) -> Option<Mean> {
-        Mean::least(results, G1, BASE, Metric::Wall)
+        Mean::least(results, Group::All, G1, BASE, Metric::Wall)
     }
 
     #[test]
@@ -92,6 +100,14 @@ mod tests {
         for failure in [[1.0, 0.0, 1.0], [0.0, 1.0, 1.0]] {
             assert_eq!(wall(&results(&[("splay", [1.0, 8.0, 1.0]), ("gcbench", failure)])), None);
         }
+    }
+
+    #[test]
+    fn the_mean_of_a_group_ignores_the_other_workloads() {
+        let results = results(&[("splay", [1.0, 0.0, 1.0]), ("terms", [1.0, 3.0, 1.0])]);
+        let mean = |group| Mean::least(&results, group, G1, BASE, Metric::Wall);
+        assert_eq!(mean(Group::Ordinary).unwrap().with_range(), "3.00x (3.00x to 3.00x)");
+        assert_eq!((mean(Group::FirstEight), mean(Group::HeldOutOrdinary)), (None, None));
     }
 
     #[test]

@@ -22,6 +22,15 @@ impl Metric {
     pub const USUAL: [Metric; 5] =
         [Metric::Wall, Metric::Cpu, Metric::Pause, Metric::LongestPause, Metric::Resident];
 
+    pub fn is_pause(self) -> bool {
+        matches!(self, Metric::Pause | Metric::LongestPause | Metric::PauseP99)
+    }
+
+    /// Its title without the unit.
+    pub fn name(self) -> &'static str {
+        self.title().split_once(", ").map_or(self.title(), |(name, _)| name)
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Metric::Wall => "Wall time, ms",

@@ -5,9 +5,11 @@ mod chart;
 mod contender;
 #[cfg(test)]
 mod fixture;
+mod group;
 mod headline;
 mod hotspot;
 mod huge_pages;
+mod live_data;
 mod low_pause;
 mod mean;
 mod measure;
@@ -16,6 +18,7 @@ pub mod outputs;
 mod own_heap;
 mod report;
 mod results;
+mod rust;
 mod targets;
 mod trial;
 mod warnings;
@@ -26,7 +29,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use clap::Args;
+use clap::{Args, ValueEnum};
 use gclab::collectors;
 
 use self::contender::Peer;
@@ -34,6 +37,7 @@ use self::huge_pages::KernelSettings;
 use self::results::{Entry, Results, Row};
 use crate::options::{self, Collectors, Repetition, Work};
 use crate::outcome::Outcome;
+use crate::profile;
 
 #[derive(Args)]
 pub struct Options {
@@ -78,10 +82,13 @@ pub fn run(options: &Options) -> Result<()> {
     options.json.iter().chain(&options.chart).try_for_each(|path| outputs::check_writable(path))?;
 
     let collectors = options.collectors.or(&[collectors::DEFAULT]);
-    let (mut contenders, missing) = contender::prepare(&collectors, options.peers.as_deref());
+    let mut peers = Peer::value_variants().to_vec();
+    peers.retain(|peer| options.peers.as_ref().is_none_or(|wanted| wanted.contains(peer)));
+    peers.retain(|peer| jobs.iter().any(|job| peer.has(job.workload)));
+    let (contenders, missing) = contender::prepare(&collectors, &peers);
     missing.iter().for_each(|note| eprintln!("{note}"));
-    contenders.retain(|contender| jobs.iter().any(|job| contender.takes(job)));
     let mut results = Results {
+        profile: profile::name(),
         cores: cores(),
         rounds: options.repetition.rounds,
         repeats: options.repetition.repeats,
@@ -96,7 +103,7 @@ pub fn run(options: &Options) -> Result<()> {
         results
             .rows
             .iter_mut()
-            .try_for_each(|row| measure::live_data(options, &contenders, row))?;
+            .try_for_each(|row| live_data::measure(options, &contenders, row))?;
     }
     for round in 0..results.rounds as usize {
         for row in &mut results.rows {

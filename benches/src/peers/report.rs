@@ -3,18 +3,23 @@
 use gclab::ByteSize;
 use gclab_compare::statistics::spread;
 
+use super::contender::{Identity, Peer};
+use super::group::Group;
 use super::mean::Mean;
 use super::metric::Metric;
 use super::results::{BASE, Heaps, Results, Row};
 use super::{headline, huge_pages, low_pause, own_heap, targets, warnings};
 use crate::job::mib;
+use crate::profile;
 use crate::table::{BLANK, Table, figure, percent, print_list, times};
 
 pub fn print(results: &Results) {
     print_method(results);
     for &heaps in results.heaps() {
         Metric::USUAL.into_iter().for_each(|metric| print_metric(results, heaps, metric));
-        print_by_workload(results, heaps, "Spread, wall / pause", spread_cell);
+        if results.rounds > 1 {
+            print_by_workload(results, heaps, "Spread, wall / pause", spread_cell);
+        }
     }
     print_conditions(results);
     targets::print(results);
@@ -27,7 +32,7 @@ pub fn print(results: &Results) {
 pub fn print_steps(results: &Results) {
     print_method(results);
     for &heaps in results.heaps() {
-        let mut grid = Grid::new(results, heaps, &["Workload", "Measure"]);
+        let mut grid = Grid::new(results, heaps, &["Workload", "Measure"], |_| true);
         for row in &results.rows {
             for metric in [Metric::StepP9999, Metric::LongestStep, Metric::Utilisation] {
                 grid.row(&[&row.label(), metric.title()], |column| {
@@ -48,11 +53,13 @@ fn print_method(results: &Results) {
     let jdk = jdk.map_or(String::new(), |version| format!(" JDK: {version}."));
     println!(
         "Cores: {cores}. Rounds: {rounds}. Repeats: {repeats}. Size factor: {size_factor}.{jdk}\n\
+         {}\n\
          A figure is the median over the rounds, from each round's fastest repeat. Its ratio to\n\
          gclab's {} is in brackets: above 1, gclab takes less. Spread is the rounds'\n\
          range over their median. \"In N MiB\" marks a peer that ran out of memory until it had\n\
          that heap. No collector is tuned on a held-out workload, and every mean counts it.\n\
-         The checksums of all finished runs agree.\n",
+         Means are geometric. The checksums of all finished runs agree.\n",
+        profile::describe(&results.profile),
         results.contenders[BASE].name
     );
     let mut table = Table::new(["Workload", "Size", "Seed", "Common heap, MiB", "Checksum"]);
@@ -124,9 +131,15 @@ struct Grid {
 }
 
 impl Grid {
-    fn new(results: &Results, heaps: Heaps, labels: &[&str]) -> Grid {
+    fn new(
+        results: &Results,
+        heaps: Heaps,
+        labels: &[&str],
+        wanted: impl Fn(&Identity) -> bool,
+    ) -> Grid {
         let shown = |&it: &usize| heaps == Heaps::Common || it == BASE || results.has_live_data(it);
-        let columns: Vec<_> = results.columns().filter(shown).collect();
+        let columns: Vec<_> =
+            results.columns().filter(shown).filter(|&it| wanted(&results.contenders[it])).collect();
         let names = columns.iter().map(|&column| results.contenders[column].name);
         let suffix = match results.heaps() {
             [_] => String::new(),
@@ -146,19 +159,28 @@ impl Grid {
 }
 
 fn print_metric(results: &Results, heaps: Heaps, metric: Metric) {
-    let mut grid = Grid::new(results, heaps, &["Workload"]);
+    let mut grid =
+        Grid::new(results, heaps, &["Workload"], |it| it.collects() || !metric.is_pause());
     for row in &results.rows {
         grid.row(&[&row.label()], |column| metric_cell(row, column, heaps, metric));
     }
-    let mut summary = |label: &str, text: fn(Mean) -> String| {
+    let has_rust_peers = results.peer_columns(Peer::is_rust).any(|it| grid.columns.contains(&it));
+    let mut summary = |label: &str, group, text: fn(Mean) -> String| {
         grid.row(&[label], |column| {
-            let mean = Mean::of(results, column, BASE, heaps, metric).filter(|_| column != BASE);
-            mean.map_or(BLANK.into(), text)
+            let mean = Mean::of(results, group, column, BASE, heaps, metric);
+            mean.filter(|_| column != BASE).map_or(BLANK.into(), text)
         });
     };
-    summary(&format!("Geometric mean of {}", results.rows.len()), |mean| times(mean.ratio));
-    summary("Worst for gclab", |mean| mean.worst.to_string());
-    summary("Best for gclab", |mean| mean.best.to_string());
+    let shown = |group: &Group| match group {
+        Group::All => true,
+        Group::RustPeers => has_rust_peers,
+        _ => metric == Metric::Wall,
+    };
+    for group in Group::present(results).filter(shown) {
+        summary(&format!("Mean of {}", group.label(results)), group, |mean| times(mean.ratio));
+    }
+    summary("Worst for gclab", Group::All, |mean| mean.worst.to_string());
+    summary("Best for gclab", Group::All, |mean| mean.best.to_string());
     grid.print(metric.title(), 1);
 }
 
@@ -168,7 +190,7 @@ fn print_by_workload(
     heading: &str,
     cell: fn(&Row, usize, Heaps) -> Option<String>,
 ) {
-    let mut grid = Grid::new(results, heaps, &["Workload"]);
+    let mut grid = Grid::new(results, heaps, &["Workload"], |_| true);
     for row in &results.rows {
         grid.row(&[&row.label()], |column| marked(row, column, heaps, cell(row, column, heaps)));
     }

@@ -1,13 +1,14 @@
 //! All that a comparison measured. A row is a workload, and a column is a contender.
 
 use gclab_compare::statistics;
+use gclab_workloads::{HELD_OUT, ORDINARY};
 use serde::Serialize;
 
 use super::contender::{Identity, Peer};
 use super::huge_pages::KernelSettings;
 use super::metric::Metric;
 use super::trial::Trial;
-use crate::job::{Job, is_held_out};
+use crate::job::Job;
 
 /// The column of the gclab collector that the tables compare the others with.
 pub const BASE: usize = 0;
@@ -33,6 +34,8 @@ impl Heaps {
 
 #[derive(Default, Serialize)]
 pub struct Results {
+    /// The Cargo profile that gclab was built with.
+    pub profile: String,
     pub cores: usize,
     pub rounds: u32,
     pub repeats: u32,
@@ -52,6 +55,11 @@ impl Results {
 
     pub fn column(&self, peer: Peer) -> Option<usize> {
         self.contenders.iter().position(|contender| contender.peer == Some(peer))
+    }
+
+    /// The columns of the peers that are of a `kind`.
+    pub fn peer_columns(&self, kind: fn(Peer) -> bool) -> impl Iterator<Item = usize> {
+        self.columns().filter(move |&column| self.contenders[column].peer.is_some_and(kind))
     }
 
     /// The column of one of gclab's collectors.
@@ -82,16 +90,13 @@ impl Results {
     pub fn heaps(&self) -> &'static [Heaps] {
         self.heaps_of(self.columns().find(|&column| self.ran_twice(column)).unwrap_or(BASE))
     }
-
-    pub fn has_every_workload(&self) -> bool {
-        self.rows.len() == gclab_workloads::ALL.len()
-    }
 }
 
 #[derive(Serialize)]
 pub struct Row {
     #[serde(flatten)]
     pub job: Job,
+    pub ordinary: bool,
     pub held_out: bool,
     #[serde(skip)]
     pub checksum: Option<u64>,
@@ -102,8 +107,8 @@ pub struct Row {
 impl Row {
     pub fn new(job: Job, columns: usize) -> Row {
         let entry = Entry { common_heap: Trial::new(job.heap_mib), ..Entry::default() };
-        let held_out = is_held_out(job.workload);
-        Row { job, held_out, checksum: None, entries: vec![entry; columns] }
+        let [ordinary, held_out] = [ORDINARY, HELD_OUT].map(|names| names.contains(&job.workload));
+        Row { job, ordinary, held_out, checksum: None, entries: vec![entry; columns] }
     }
 
     /// The workload's name in a table.

@@ -2,58 +2,66 @@
 //!
 //! A peer that ran in two heaps is judged in the one that is better for it.
 
+use clap::ValueEnum;
 use gclab::collectors;
 
 use super::contender::Peer;
+use super::group::Group;
 use super::mean::Mean;
 use super::metric::Metric;
 use super::results::{BASE, Heaps, Results, Row};
-use crate::table::{BLANK, Table, figure, times, verdict};
+use crate::profile;
+use crate::table::{BLANK, Table, figure, print_list, times, verdict};
 
-/// The least geometric mean of a peer's wall time over gclab's.
-const WALL: [(Peer, f64); 6] = [
-    (Peer::Serial, 2.5),
-    (Peer::Parallel, 2.5),
-    (Peer::G1, 2.5),
-    (Peer::Shenandoah, 2.5),
-    (Peer::Zgc, 2.5),
-    (Peer::Boehm, 2.0),
+/// HotSpot's collectors that move objects only in pauses.
+const THROUGHPUT: &[Peer] = &[Peer::Serial, Peer::Parallel, Peer::G1];
+const HOTSPOT: &[Peer] = &[Peer::Serial, Peer::Parallel, Peer::G1, Peer::Shenandoah, Peer::Zgc];
+
+/// The least geometric mean, over a group, of each of some peers' figures over gclab's.
+const MEANS: [(Metric, Group, &[Peer], f64); 7] = [
+    (Metric::Wall, Group::Ordinary, THROUGHPUT, 1.5),
+    (Metric::Wall, Group::HeldOutOrdinary, THROUGHPUT, 1.5),
+    (Metric::Wall, Group::FirstEight, HOTSPOT, 3.0),
+    (Metric::Wall, Group::FirstEight, &[Peer::Boehm], 2.0),
+    (Metric::Wall, Group::RustPeers, &[Peer::Rc, Peer::GcArena], 2.0),
+    // Shenandoah and ZGC do their work outside pauses.
+    (Metric::Pause, Group::All, THROUGHPUT, 2.0),
+    (Metric::Pause, Group::All, &[Peer::Boehm], 2.0),
 ];
-/// The same for the total pause. The concurrent collectors do their work outside pauses.
-const PAUSE: [(Peer, f64); 4] =
-    [(Peer::Serial, 2.0), (Peer::Parallel, 2.0), (Peer::G1, 2.0), (Peer::Boehm, 2.0)];
 
 pub struct Target {
     pub what: String,
     pub wanted: String,
     pub measured: String,
-    /// `None` if it was not measured.
+    /// `None` if not all of it was measured.
     pub met: Option<bool>,
 }
 
 pub fn print_table(collector: &str, targets: impl Iterator<Item = Target>) {
     let mut table = Table::new(["Target", "Wanted", "Measured", "Verdict"]);
     for target in targets {
-        let verdict = target.met.map_or("not measured".into(), verdict);
+        let verdict = target.met.map_or("no verdict".into(), verdict);
         table.row([target.what, target.wanted, target.measured, verdict]);
     }
     table.print(&format!("Targets for {collector}"), 1);
 }
 
 pub fn print(results: &Results) {
-    let wall =
-        WALL.map(|(peer, least)| mean(results, BASE, "Wall time", Metric::Wall, peer, least));
-    let pause =
-        PAUSE.map(|(peer, least)| mean(results, BASE, "Total pause", Metric::Pause, peer, least));
-    let fastest = results.rows.iter().map(|row| against_fastest(results, row));
+    let means = MEANS.into_iter().flat_map(|(metric, group, peers, least)| {
+        peers.iter().map(move |&peer| mean(results, group, BASE, metric, peer, least))
+    });
+    let (fastest, misses) = against_fastest(results);
     let memory = results.rows.iter().filter_map(resident);
 
     let name = results.contenders[BASE].name;
-    print_table(name, wall.into_iter().chain(fastest).chain(pause).chain(memory));
+    print_table(name, std::iter::once(fastest).chain(means).chain(memory));
+    print_list(misses);
     let scaled = results.size_factor != 1.0 || results.heap_factor != Some(1.0);
-    if scaled || name != collectors::DEFAULT.name {
+    if scaled || name != collectors::DEFAULT.name || results.profile != profile::DEPENDENT {
         println!(
-            "The targets are set for the default collector, sizes and heaps; this run differs.\n"
+            "The targets are set for the default collector, sizes and heaps, and for the profile \
+             `{}`; this run differs.\n",
+            profile::DEPENDENT
         );
     }
 }
@@ -61,46 +69,68 @@ pub fn print(results: &Results) {
 /// The target that the mean of a peer's figures over those of `base` is at `least` so much.
 pub fn mean(
     results: &Results,
+    group: Group,
     base: usize,
-    title: &str,
     metric: Metric,
     peer: Peer,
     least: f64,
 ) -> Target {
     let column = results.column(peer);
-    let mean = column.and_then(|column| Mean::least(results, column, base, metric));
-    let failed = results.entries(base).any(|entry| entry.common_heap.failure().is_some());
-    let met = if failed {
-        column.map(|_| false)
-    } else {
-        mean.filter(|_| results.has_every_workload()).map(|mean| mean.ratio >= least)
-    };
+    let mean = column.and_then(|column| Mean::least(results, group, column, base, metric));
+    let failed = group.rows(results).any(|row| row.trial(base, Heaps::Common).failure().is_some());
+    let met = if failed { column.map(|_| false) } else { mean.map(|mean| mean.ratio >= least) };
     Target {
         what: format!(
-            "{title}, geometric mean of {}: {} over gclab",
-            results.rows.len(),
+            "{}, mean of {}: {} over gclab",
+            metric.name(),
+            group.label(results),
             peer.name()
         ),
         wanted: format!("at least {least}x"),
         measured: mean.map_or(BLANK.into(), |mean| mean.with_range()),
-        met,
+        met: met.filter(|_| group.is_complete(results)),
     }
 }
 
-fn against_fastest(results: &Results, row: &Row) -> Target {
-    let ratio = |&(peer, _): &(Peer, f64)| {
-        Some((peer, row.least_ratio(results.column(peer)?, BASE, Metric::Wall)?))
-    };
-    let fastest = WALL.iter().filter_map(ratio).min_by(|a, b| a.1.total_cmp(&b.1));
-    let (measured, met) = match (row.trial(BASE, Heaps::Common).failure(), fastest) {
-        (Some(failure), _) => (failure.into(), Some(false)),
-        (None, Some((peer, ratio))) => {
-            (format!("{} ({})", times(ratio), peer.name()), Some(ratio >= 1.0))
+/// The target that neither a HotSpot collector nor Boehm is faster on any workload, and a sentence
+/// for each workload that misses it.
+fn against_fastest(results: &Results) -> (Target, Vec<String>) {
+    let (mut ratios, mut misses) = (Vec::new(), Vec::new());
+    for row in &results.rows {
+        if let Some(failure) = row.trial(BASE, Heaps::Common).failure() {
+            misses.push(format!("Missed on {}: {failure}.", row.label()));
+        } else if let Some((peer, ratio)) = fastest_peer(results, row) {
+            ratios.push(ratio);
+            if ratio < 1.0 {
+                misses.push(format!("Missed on {}: {} against {peer}.", row.label(), times(ratio)));
+            }
         }
-        (None, None) => (BLANK.into(), None),
+    }
+    let mut rivals = Peer::value_variants().iter().filter(|peer| peer.has_every_workload());
+    let has_rivals = rivals.all(|&peer| results.column(peer).is_some());
+    let complete = Group::All.is_complete(results) && has_rivals;
+    let worst = ratios.into_iter().reduce(f64::min);
+    let target = Target {
+        what: format!(
+            "Wall time, each workload ({}): fastest of HotSpot and Boehm over gclab",
+            Group::All.coverage(results)
+        ),
+        wanted: "at least 1x".into(),
+        measured: worst.map_or(BLANK.into(), |worst| {
+            format!("{} at worst; {} missed", times(worst), misses.len())
+        }),
+        met: complete.then_some(misses.is_empty()),
     };
-    let what = format!("Wall time, {}: fastest peer over gclab", row.label());
-    Target { what, wanted: "at least 1x".into(), measured, met }
+    (target, misses)
+}
+
+/// The fastest of HotSpot's collectors and Boehm on one workload, and its time over gclab's.
+fn fastest_peer(results: &Results, row: &Row) -> Option<(&'static str, f64)> {
+    let ratio = |column: usize| {
+        Some((results.contenders[column].name, row.least_ratio(column, BASE, Metric::Wall)?))
+    };
+    let ratios = results.peer_columns(Peer::has_every_workload).filter_map(ratio);
+    ratios.min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// The worst round, against 1.1 times the limit and 32 MiB. A growing heap has no such target.
@@ -119,46 +149,66 @@ fn resident(row: &Row) -> Option<Target> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::peers::fixture::{G1, results, trial};
+    use crate::peers::fixture::{G1, complete, results, trial};
 
-    fn wall(results: &Results, peer: Peer) -> (String, Option<bool>) {
-        let target = mean(results, BASE, "", Metric::Wall, peer, 2.5);
+    fn wall(results: &Results, group: Group, peer: Peer) -> (String, Option<bool>) {
+        let target = mean(results, group, BASE, Metric::Wall, peer, 2.5);
         (target.measured, target.met)
     }
 
     #[test]
     fn a_mean_of_some_workloads_has_no_verdict() {
         let results = results(&[("splay", [1.0, 2.0, 1.0]), ("gcbench", [1.0, 8.0, 1.0])]);
-        assert_eq!(wall(&results, Peer::G1), ("4.00x (2.00x to 8.00x)".into(), None));
-        assert_eq!(wall(&results, Peer::Boehm), (BLANK.into(), None));
+        let expected = ("4.00x (2.00x to 8.00x)".into(), None);
+        assert_eq!(wall(&results, Group::FirstEight, Peer::G1), expected);
+        assert_eq!(wall(&results, Group::FirstEight, Peer::Boehm), (BLANK.into(), None));
+        assert_eq!(wall(&results, Group::Ordinary, Peer::G1), (BLANK.into(), None));
+    }
+
+    #[test]
+    fn a_mean_of_a_whole_group_has_a_verdict() {
+        for (peer_ms, met) in [(3.0, true), (2.0, false)] {
+            let mut results = complete(peer_ms);
+            results.rows.retain(|row| row.ordinary);
+            assert_eq!(wall(&results, Group::Ordinary, Peer::G1).1, Some(met));
+            assert_eq!(wall(&results, Group::HeldOutOrdinary, Peer::G1).1, Some(met));
+            assert_eq!(wall(&results, Group::RustPeers, Peer::Rc).1, None);
+            assert_eq!(against_fastest(&results).0.met, None);
+        }
+    }
+
+    #[test]
+    fn a_failure_of_gclab_misses_the_targets_of_its_groups() {
+        let mut results = complete(3.0);
+        results.rows[0].entries[BASE].common_heap = trial(0.0);
+        assert_eq!(wall(&results, Group::RustPeers, Peer::Rc).1, Some(false));
+        assert_eq!(wall(&results, Group::Ordinary, Peer::G1).1, Some(true));
+        let (target, misses) = against_fastest(&results);
+        assert_eq!(target.met, Some(false));
+        assert_eq!(misses, ["Missed on binary-trees: out of memory."]);
     }
 
     #[test]
     fn a_peer_that_is_faster_in_its_own_heap_is_the_one_to_beat() {
         let mut results = results(&[("splay", [2.0, 3.0, 1.0])]);
         results.rows[0].entries[G1].own_heap = Some(trial(1.0));
-        assert_eq!(against_fastest(&results, &results.rows[0]).met, Some(false));
+        assert_eq!(against_fastest(&results).1, ["Missed on splay: 0.50x against G1."]);
     }
 
     #[test]
-    fn a_mean_of_every_workload_has_a_verdict() {
-        for (peer, met) in [(3.0, true), (2.0, false)] {
-            let rows: Vec<_> =
-                gclab_workloads::ALL.iter().map(|it| (it.name, [1.0, peer, 1.0])).collect();
-            assert_eq!(wall(&results(&rows), Peer::G1).1, Some(met));
+    fn only_hotspot_and_boehm_must_be_beaten_on_every_workload() {
+        let mut results = complete(3.0);
+        for peer in [Peer::Rc, Peer::GcArena, Peer::Bumpalo] {
+            let column = results.column(peer).unwrap();
+            results.rows[0].entries[column].common_heap = trial(0.5);
         }
-    }
+        let (target, _) = against_fastest(&results);
+        assert_eq!(
+            (target.measured.as_str(), target.met),
+            ("3.00x at worst; 0 missed", Some(true))
+        );
 
-    #[test]
-    fn a_failure_of_gclab_is_a_miss() {
-        let results = results(&[("splay", [1.0, 9.0, 1.0]), ("gcbench", [0.0, 8.0, 1.0])]);
-        assert_eq!(wall(&results, Peer::G1).1, Some(false));
-        assert_eq!(against_fastest(&results, &results.rows[1]).met, Some(false));
-    }
-
-    #[test]
-    fn the_floor_is_not_a_peer_to_beat() {
-        let results = results(&[("binary-trees", [2.0, 3.0, 1.0])]);
-        assert_eq!(against_fastest(&results, &results.rows[0]).measured, "1.50x (G1)");
+        results.contenders.retain(|contender| contender.peer != Some(Peer::Boehm));
+        assert_eq!(against_fastest(&results).0.met, None);
     }
 }
