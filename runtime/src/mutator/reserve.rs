@@ -25,10 +25,9 @@ pub(super) struct Need {
 }
 
 impl Need {
-    pub(super) const NOTHING: Need = Need { total: Words::ZERO, piece: Words::ZERO };
-
-    pub(super) fn and(self, more: Words) -> Need {
-        Need { total: Words(self.total.0.saturating_add(more.0)), ..self }
+    /// So much, in whatever pieces objects that are not large have needed.
+    pub(super) fn of(total: Words) -> Need {
+        Need { total, piece: Words::ZERO }
     }
 
     fn max(self, other: Need) -> Need {
@@ -42,8 +41,6 @@ pub(super) struct Postponed {
     pub(super) stress: Option<Demand>,
     /// Whether the collector has set a task that would stop the world or park this thread.
     pub(super) task: bool,
-    /// What a scope that ran out of memory would have needed.
-    pub(super) refused: Option<Need>,
 }
 
 #[derive(Debug, Default)]
@@ -51,7 +48,7 @@ pub(super) struct Reserve {
     runs: Vec<Span>,
     held: Words,
     /// What it has been filled with for any scope.
-    least: Words,
+    pub(super) least: Words,
     pub(super) postponed: Postponed,
     /// Whether a scope has had memory that called for a collection, and there has been none since.
     pub(super) is_overdrawn: bool,
@@ -63,10 +60,8 @@ pub(super) struct Reserve {
     stops: u32,
 }
 
-/// How far a reserve could be filled.
-pub(super) struct Filled {
-    pub(super) has_enough: bool,
-    pub(super) has_all: bool,
+fn saturating_sum(first: Words, second: Words) -> Words {
+    Words(first.0.saturating_add(second.0))
 }
 
 impl Reserve {
@@ -91,9 +86,25 @@ impl Reserve {
         used
     }
 
-    pub(super) fn note_refusal(&mut self, used: Words, size: Words) {
-        let need = Need { total: used.saturating_sub(self.declared), piece: size }.and(size);
-        self.postponed.refused = Some(self.postponed.refused.unwrap_or_default().max(need));
+    /// What a scope of the `declared` size should have because of recent ones, if they were long or
+    /// had large objects.
+    pub(super) fn expected(&self, declared: Words) -> Option<Need> {
+        let Need { total, piece } = self.peak();
+        let total = [declared, total, total, piece].into_iter().fold(Words::ZERO, saturating_sum);
+        (total > saturating_sum(declared, Request::MAX_NEED)).then_some(Need { total, piece })
+    }
+
+    /// Gives up on what was expected, since the heap has no room for it.
+    pub(super) fn expect_less(&mut self) {
+        self.peaks = [Need { total: Words::ZERO, piece: self.small_piece() }; 2];
+    }
+
+    fn peak(&self) -> Need {
+        self.peaks[0].max(self.peaks[1])
+    }
+
+    fn small_piece(&self) -> Words {
+        self.peak().piece.clamp(Words(1), Request::MAX_NEED)
     }
 
     /// Drops the runs, which a collection finds again.
@@ -101,7 +112,7 @@ impl Reserve {
         self.clear();
         (self.is_overdrawn, self.stops) = (false, self.stops + 1);
         if self.stops == RECENT_STOPS {
-            (self.peaks, self.stops) = ([Need::NOTHING, self.peaks[0]], 0);
+            (self.peaks, self.stops) = ([Need::default(), self.peaks[0]], 0);
         }
     }
 
@@ -148,39 +159,29 @@ impl Reserve {
     /// Asks for one run of `size` unless it has one, and tells whether it then does.
     fn fill_piece(&mut self, size: Words, core: &mut Core) -> bool {
         let has_one = size <= Request::MAX_NEED || self.runs.iter().any(|run| run.len() >= size);
-        has_one || (size < core.capacity() && self.fill(self.held + size, size, core))
+        has_one || self.fill(self.held + size, size, core)
     }
 }
 
 impl Local {
-    /// Fills the reserve for a scope that must have `need`, and would like more.
-    pub(super) fn fill_reserve(&self, need: Need, core: &mut Core) -> Filled {
+    /// Fills the reserve with `need`, beyond what any scope is sure of. Tells whether it could.
+    pub(super) fn fill_reserve(&self, need: Need, core: &mut Core) -> bool {
         let reserve = &mut *self.reserve.borrow_mut();
         let threads = self.heap.shared.ledger.lock().attached_count();
-        let least = LEAST.min(core.capacity() / DIVISOR_FOR_ONE.max(DIVISOR_FOR_ALL * threads));
-        let peak = reserve.peaks[0].max(reserve.peaks[1]);
-        reserve.least = least;
-        let need = need.and(least);
-        let wanted = need.and(peak.total).and(peak.total).and(peak.piece).total;
-        if core.always_expands_by(wanted) {
-            return Filled { has_enough: true, has_all: true };
-        }
-
-        let piece = peak.piece.clamp(Words(1), Request::MAX_NEED);
-        let filled = core.beyond_nursery(|core| {
-            let has_enough =
-                reserve.fill_piece(need.piece, core) && reserve.fill(need.total, piece, core);
-            let has_all = has_enough
-                && reserve.fill_piece(peak.piece, core) & reserve.fill(wanted, piece, core);
-            Filled { has_enough, has_all }
-        });
-        if !filled.has_enough {
+        reserve.least = LEAST.min(core.capacity() / DIVISOR_FOR_ONE.max(DIVISOR_FOR_ALL * threads));
+        let (total, piece) = (saturating_sum(need.total, reserve.least), reserve.small_piece());
+        let is_full = core.always_expands_by(total)
+            || (total < core.capacity()
+                && core.beyond_nursery(|core| {
+                    reserve.fill_piece(need.piece, core) && reserve.fill(total, piece, core)
+                }));
+        if !is_full {
             // A collection follows, which may be in the same pause and takes the runs back.
             reserve.clear();
-        } else if reserve.declared > least {
-            reserve.release(wanted, self.buffers.borrow_mut().small_queue());
+        } else if reserve.declared > reserve.least && need.piece <= Request::MAX_NEED {
+            reserve.release(total, self.buffers.borrow_mut().small_queue());
         }
-        filled
+        is_full
     }
 
     /// As [`replenish`](Local::replenish), but takes more desperate steps in place of a collection.

@@ -10,8 +10,8 @@ use std::marker::{PhantomData, PhantomPinned};
 
 use gclab_heap::{Address, Duty, Placement, TypeInfo, Window, Words};
 
-use super::Mutator;
 use super::reserve::Need;
+use super::{Local, Mutator};
 use crate::heap::{Core, Task, cause};
 use crate::{ByteSize, OutOfMemory};
 
@@ -96,25 +96,24 @@ impl Mutator {
         {
             self.do_task(task);
         }
-        let refused = postponed.refused.map(|need| need.and(declared));
-        if refused.is_none_or(|need| self.fill_reserve(need).is_err()) {
-            self.fill_reserve(Need::NOTHING.and(declared))?;
+        let expected = self.local().reserve.borrow().expected(declared);
+        if expected.is_none_or(|need| self.fill_reserve(need).is_err()) {
+            expected.inspect(|_| self.local().reserve.borrow_mut().expect_less());
+            self.fill_reserve(Need::of(declared))?;
         }
         self.local().ready_for_scope.set(self.local().reserve.borrow_mut().begin_scope(declared));
         Ok(())
     }
 
-    /// Collects unless the reserve can have all that it wants, and fails unless it then has `need`.
+    /// Collects if a scope has made that due, or if the reserve cannot have `need` otherwise.
     fn fill_reserve(&mut self, need: Need) -> Result<(), OutOfMemory> {
-        self.retry_with_more_room(
-            need.total.max(need.piece).max(Words(1)),
-            |m| {
-                let is_overdrawn = m.local().reserve.borrow().is_overdrawn;
-                let fill = |core: &mut Core| m.local().fill_reserve(need, core).has_all;
-                (!is_overdrawn && m.on_slow_path(fill)).then_some(())
-            },
-            |local, core| local.fill_reserve(need, core).has_enough.then_some(()),
-        )
+        let fill = |local: &Local, core: &mut Core| local.fill_reserve(need, core).then_some(());
+        let unless_overdrawn = |m: &mut Mutator| {
+            let is_overdrawn = m.local().reserve.borrow().is_overdrawn;
+            (!is_overdrawn).then(|| m.on_slow_path(|core| fill(m.local(), core)))?
+        };
+        let size = need.total.max(self.local().reserve.borrow().least);
+        self.retry_with_more_room(size, unless_overdrawn, fill)
     }
 
     /// Allocates with no collection and no safepoint.
@@ -156,7 +155,6 @@ impl Mutator {
             self.on_slow_path(|core| local.replenish_in_scope(size, core))
         });
         if placement.is_none() {
-            local.reserve.borrow_mut().note_refusal(used, size);
             heap.ledger.lock().note_shortage_in_scope(size.size(), used.size());
         }
         placement
