@@ -108,6 +108,7 @@ impl<'m, T: Object, E: Element> Growable<'m, T, E> {
 
     /// Allocates zeroed room for more than `capacity` items of `stride` elements: for twice as many,
     /// or for fewer if the heap has no room for that.
+    #[inline(always)]
     pub(super) fn larger_array<'s, F: Element>(
         &self,
         s: &'s Scope,

@@ -5,14 +5,19 @@ use std::marker::PhantomData;
 use gclab_heap::TypeInfo;
 
 use super::growable;
+use super::table::Table;
 use crate::object::{Encoded, generic};
 use crate::{Any, Field, Gc, HashTable, Mutator, Object, OutOfMemory, Scope, Store, Traced, Value};
+
+/// A table of up to this many buckets gives all keys the same hash. Comparing a few references is much
+/// cheaper than giving each object an identity hash, which every later collection must look after.
+const MOST_UNHASHED: usize = 32;
 
 /// A hash map in which two keys are equal only if they are the same object. Its methods are those
 /// of [`Gc<IdentityMap<K, V>>`](Gc#impl-Gc<'m,+IdentityMap<K,+V>>).
 ///
-/// It uses each key's [identity hash](Gc::identity_hash), so it panics on a collector that has
-/// none. In all else it is like a [`Map`](crate::Map).
+/// Beyond 20 entries it uses each key's [identity hash](Gc::identity_hash), and then panics on a
+/// collector that has none. In all else it is like a [`Map`](crate::Map).
 #[derive(Debug)]
 pub struct IdentityMap<K, V>(PhantomData<(K, V)>);
 
@@ -47,7 +52,8 @@ impl<'m, K: Traced, V: Field> Gc<'m, IdentityMap<K, V>> {
     #[inline(always)]
     fn hash_and_test(self, key: impl Store<K>) -> (u64, impl Fn(Value<'m>) -> bool) {
         let key = Any::decode(self.mutator(), key.encode(self.mutator()));
-        (key.identity_hash(), move |other: Value| other.slot() == key.slot())
+        let is_hashed = Table::of(self.table()).capacity() > MOST_UNHASHED;
+        (if is_hashed { key.identity_hash() } else { 0 }, move |other: Value| other.slot() == key.slot())
     }
 
     /// How many entries there are.
@@ -84,6 +90,10 @@ impl<'m, K: Traced, V: Field> Gc<'m, IdentityMap<K, V>> {
         value: impl Store<V>,
     ) -> Result<Option<V::Get<'m>>, OutOfMemory> {
         let key = Encoded(key.encode(self.mutator()));
+        let table = Table::of(self.table());
+        if table.is_due_to_grow() && table.capacity() == MOST_UNHASHED && !self.contains_key(key) {
+            table.grow_and_rehash(s, |key| Any::decode(s, key).identity_hash())?;
+        }
         let (hash, is_key) = self.hash_and_test(key);
         self.table().insert(s, hash, is_key, key, value)
     }

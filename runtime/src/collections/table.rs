@@ -50,6 +50,11 @@ impl<'m, T: Columns> Table<'m, T> {
         self.0.len()
     }
 
+    #[inline(always)]
+    pub(super) fn capacity(&self) -> usize {
+        self.buckets().capacity
+    }
+
     pub(super) fn clear(&self) {
         self.0.reset();
     }
@@ -117,11 +122,10 @@ impl<'m, T: Columns> Table<'m, T> {
     }
 
     #[inline(always)]
-    fn is_due_to_grow(&self) -> bool {
+    pub(super) fn is_due_to_grow(&self) -> bool {
         self.len() >= self.0.limit()
     }
 
-    #[cold]
     #[inline(never)]
     fn grow_and_add(&self, s: &Scope, hash: Tag, new: Entry) -> Result<(), OutOfMemory> {
         self.grow(s)?;
@@ -133,18 +137,35 @@ impl<'m, T: Columns> Table<'m, T> {
     }
 
     /// Fails only if the table can neither grow nor take another entry as it is.
+    #[inline(always)]
     fn grow(&self, s: &Scope) -> Result<(), OutOfMemory> {
+        self.grow_with(s, |tag, _| tag)
+    }
+
+    /// The same, and if it does grow, gives each key a new hash.
+    #[cold]
+    pub(super) fn grow_and_rehash(
+        &self,
+        s: &Scope,
+        hash: impl Fn(Bits) -> u64,
+    ) -> Result<(), OutOfMemory> {
+        self.grow_with(s, |_, key| Tag::of(hash(key)))
+    }
+
+    #[inline(always)]
+    fn grow_with(&self, s: &Scope, hash: impl Fn(Tag, Bits) -> Tag) -> Result<(), OutOfMemory> {
         let old = self.buckets();
         let Ok(array) = self.larger_array(s, old.capacity) else {
             return self.0.postpone_growth(limit(old.capacity), most(old.capacity));
         };
         let new = Buckets::new(array);
-        let len = rehash(&old, &new, array.header().is_watched());
+        let len = rehash(&old, &new, array.header().is_watched(), hash);
         self.0.set_array(array, limit(new.capacity));
         self.0.set_len(len);
         Ok(())
     }
 
+    #[inline(always)]
     fn larger_array<'s>(
         &self,
         s: &'s Scope,
@@ -263,16 +284,17 @@ fn close_gap<'m, T: Columns>(buckets: &Buckets<'m, T>, mut gap: Bucket<'m, T>) {
 
 /// Copies every entry to a larger array that has just been allocated, and counts them. Filling a
 /// new array needs the barrier only if the array was born watched.
-fn rehash<T: Columns>(old: &Buckets<T>, new: &Buckets<T>, is_watched: bool) -> usize {
+fn rehash<T: Columns>(old: &Buckets<T>, new: &Buckets<T>, is_watched: bool, hash: impl Fn(Tag, Bits) -> Tag) -> usize {
     let mut len = 0;
     for source in (0..old.capacity).map(|index| old.at(index)) {
         let tag = source.tag();
         if !tag.is_empty()
             && let Some(entry) = source.entry(tag)
-            && let Some(bucket) = vacancy(new, tag.hash())
+            && let hash = hash(tag.hash(), entry.key)
+            && let Some(bucket) = vacancy(new, hash)
         {
-            if is_watched {
-                bucket.fill(tag.hash(), entry);
+            if is_watched || hash != tag.hash() {
+                bucket.fill(hash, entry);
             } else {
                 bucket.initialise(tag, &source);
             }

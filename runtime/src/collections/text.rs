@@ -13,7 +13,7 @@ use gclab_heap::{Header, Layout, TypeInfo, Window, Words, copy_bytes, load_byte}
 
 use super::key::fold;
 use crate::object::STEP;
-use crate::{Gc, Mutator, Object, OutOfMemory, Scope};
+use crate::{Bytes, Gc, Mutator, Object, OutOfMemory, Scope};
 
 /// From this many bytes on, a block copy repays the time that it takes to start.
 const LONG_COPY: usize = 128;
@@ -136,12 +136,12 @@ impl<'m> Gc<'m, Text> {
     ///
     /// # Panics
     /// If `index` is not below the length.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn byte(self, index: usize) -> u8 {
-        let len = self.len();
-        assert!(index < len, "index {index} is out of bounds for a text of length {len}");
-        load_byte(&self.content()[index / 4], index)
+        let bytes = Gc::<Bytes>::new(self.mutator(), self.words);
+        let Some(byte) = bytes.try_get(index) else { out_of_bounds(index, self.len()) };
+        byte
     }
 
     /// The bytes in order.
@@ -274,6 +274,12 @@ fn append(target: &[AtomicU32], len: usize, source: &[AtomicU32], range: Range<u
         let last = &target[end / 4];
         last.store(last.load(Relaxed) & !(u32::MAX << (end % 4 * 8)), Relaxed);
     }
+}
+
+#[cold]
+#[track_caller]
+fn out_of_bounds(index: usize, len: usize) -> ! {
+    panic!("index {index} is out of bounds for a text of length {len}")
 }
 
 /// The length is spread over the whole word, so that no difference in content cancels it.
