@@ -66,7 +66,7 @@ pub mod __private {
 
     pub use crate::object::array_kind::array_layout;
     pub use crate::object::check;
-    pub use crate::object::enums::{get_immutable, header, no_variant};
+    pub use crate::object::enums::{get_immutable, header};
     pub use crate::object::record::{
         allocate, allocate_in, exchange, get, initialise, set, try_allocate,
     };

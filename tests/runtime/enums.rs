@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gclab::{Any, Array, Bytes, Enum, Gc, Int, Mutator, Nil, Root, Scope, Text, Value, Weak};
-use gclab_heap::{Memory, Words};
+use gclab::{Any, Array, Bytes, Gc, Int, Mutator, Nil, Root, Scope, Text, Value, Weak};
 
 use crate::support::*;
 
@@ -164,23 +163,19 @@ fn an_enum_goes_wherever_a_struct_does() {
     });
 }
 
-fn assert_damage_panics<T: Enum>(object: Gc<T>, name: &str, other: Value) {
-    let [own, other] = [object.as_value(), other].map(|value| value.header().unwrap().0);
-    for header in [0, Memory::POISON, other, own ^ 1, own ^ 1 << 9, own ^ 1 << 31] {
-        gclab::__private::set::<T, u32>(object, Words(0), header);
-        let message = panic_message(|| object.get());
-        assert_contains(&message, &format!("the heap is corrupt: a {name} has the header"));
-    }
-}
-
-/// A match on a `Rope` compares the header with each variant's, and one on a `Term` jumps.
 #[test]
-fn a_damaged_header_panics() {
+fn a_match_finds_each_variant_of_a_large_enum_and_a_shared_field_is_read_from_any() {
+    gclab::record! {
+        enum Letter { A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q, R }
+        enum Shape { Dot { size: u32 }, Line { from: Letter, size: u32, to: Letter }, Blot { size: u32 } }
+    }
     let m = &mut attach(fixed(gclab::collectors::IMMIX, 4));
     let s = m.scope().unwrap();
-    let other = Colour::red_in(s).unwrap().as_value();
-    assert_damage_panics(Rope::empty_in(s).unwrap(), "Rope", other);
-    assert_damage_panics(Term::super_in(s).unwrap(), "Term", other);
+    let [a, q, r] = [Letter::a_in, Letter::q_in, Letter::r_in].map(|make| make(s).unwrap());
+    assert!(matches!([a, q, r].map(Gc::get), [Letter::A, Letter::Q, Letter::R]));
+    let shapes = [Shape::dot_in(s, 1), Shape::line_in(s, a, 2, r), Shape::blot_in(s, 3)];
+    assert_eq!(shapes.map(|shape| shape.unwrap().size()), [1, 2, 3]);
+    assert!(a.as_value().cast::<Shape>().is_none());
 }
 
 #[test]

@@ -137,6 +137,80 @@ fn a_scope_for_more_than_the_heap_is_refused_and_keeps_none_of_it() {
 }
 
 #[test]
+fn a_growing_heap_grants_a_declared_size_up_to_near_its_limit() {
+    each_collector(|collector| {
+        let limit = ByteSize::mib(96);
+        let m = &mut attach(Heap::builder().collector(collector).growing_to(limit).verify(true));
+        let size = usable(collector, limit) * 3 / 4;
+        let count = size as usize / 8100;
+        let s = m.scope_for(ByteSize(size)).unwrap();
+        assert_eq!(checked_length(chain(s, count, 8000).unwrap()), count);
+    });
+}
+
+#[test]
+fn threads_are_not_promised_the_same_room_to_grow() {
+    each_collector(|collector| {
+        let heap = Heap::builder().collector(collector).growing_to(ByteSize::mib(64));
+        let heap = &heap.build().unwrap();
+        thread::scope(|threads| {
+            for _ in 0..4 {
+                threads.spawn(move || {
+                    let m = &mut heap.attach().unwrap();
+                    let s = m.scope_for(ByteSize::mib(20)).unwrap();
+                    assert_eq!(checked_length(chain(s, 2500, 8000).unwrap()), 2500);
+                });
+            }
+        });
+    });
+}
+
+#[test]
+fn scopes_with_several_large_arrays_soon_stop_failing_in_a_fragmented_heap() {
+    let m = &mut attach(fixed(collectors::IMMIX, 16));
+    let kept = Array::<Option<Bytes>>::new(m, 160, Nil).unwrap().root();
+    for place in 0..160 {
+        let s = m.scope().unwrap();
+        chain(s, 20, 4000).unwrap();
+        kept.get(s).set(place, Bytes::new_in(s, 100, 0).unwrap());
+    }
+    let failures = (0..20).filter(|_| chain(m.scope().unwrap(), 3, 2 << 20).is_err()).count();
+    assert!(failures <= 3, "{failures}");
+}
+
+#[test]
+fn scopes_that_use_little_cause_no_collection_whatever_they_declare() {
+    each_collector(|collector| {
+        for heap in [fixed(collector, 32), Heap::builder().collector(collector)] {
+            let heap = heap.build().unwrap();
+            for turn in 0..500 {
+                let m = &mut heap.attach().unwrap();
+                chain(m.scope_for(ByteSize::mib(turn % 2 * 4)).unwrap(), 1, 16).unwrap();
+                chain(m.scope().unwrap(), 1, 16).unwrap();
+            }
+            assert_eq!(heap.snapshot().collections, 0);
+        }
+    });
+}
+
+#[test]
+fn long_scopes_that_succeed_leave_no_shortage_and_no_bloated_heap() {
+    each_collector(|collector| {
+        let m = &mut attach(Heap::builder().collector(collector));
+        for _ in 0..12 {
+            chain(m.scope().unwrap(), 5000, 8000).unwrap();
+        }
+        let committed = m.heap().snapshot().committed;
+        assert!(usable(collector, committed) < 200 << 20, "{committed}");
+
+        let m = &mut attach(fixed(collector, 32));
+        let count = usable(collector, ByteSize::mib(12)) as usize / 8000;
+        (0..10).for_each(|_| _ = chain(m.scope().unwrap(), count, 8000).unwrap());
+        assert_eq!(m.heap().last_shortage(), None);
+    });
+}
+
+#[test]
 fn a_heap_that_scopes_fill_with_live_data_is_nearly_full_when_it_fails() {
     each_collector(|collector| {
         let m = &mut attach(fixed(collector, 4));

@@ -114,11 +114,11 @@ impl Spaces {
     }
 
     pub(crate) fn take_young(&mut self, request: Request) -> Option<Span> {
-        self.eden.take(request).or_else(|| self.overflow.take(request)).or_else(|| {
-            // In an almost full heap, eden needs the memory of the other spaces too.
-            (self.young_used() == Words::ZERO).then(|| self.redraw(Words::ZERO, 0.0))?;
-            self.eden.take(request)
-        })
+        // In an almost full heap, or for a long scope, eden needs the memory of the other spaces too.
+        if request.want > self.eden.span().len() && self.young_used() == Words::ZERO {
+            self.redraw(Words::ZERO, 0.0);
+        }
+        self.eden.take(request).or_else(|| self.overflow.take(request))
     }
 
     /// Room in the old space, for which it may take the young spaces' if they are empty.

@@ -1,8 +1,7 @@
 //! Type descriptions: the names and layouts behind headers.
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::{fmt, slice};
 
 use parking_lot::Mutex;
@@ -118,7 +117,8 @@ impl TypeInfo {
         TypeInfo { name, layout, header: AtomicU32::new(0), arrays, variants: Variants(&[]) }
     }
 
-    /// Describes one of an enum's `variants`. They get consecutive numbers, when any is first used.
+    /// Describes one of an enum's `variants`. When any is first used they get consecutive numbers,
+    /// from a multiple of a power of two, so that the low bits tell them apart.
     pub const fn variant(
         name: &'static str,
         fields: &'static [FieldInfo],
@@ -129,11 +129,10 @@ impl TypeInfo {
         info
     }
 
-    /// Which variant has the type number of `header`, if `self` is an enum's first variant. The
-    /// result means nothing unless that variant [describes](TypeInfo::describes) the header.
+    /// Which of an enum's `count` variants has `header`. If none has, the result may be `count` or more.
     #[inline(always)]
-    pub fn variant_index(&self, header: Header) -> usize {
-        header.type_number().wrapping_sub(Header(self.header.load(Relaxed)).type_number())
+    pub const fn variant_index(header: Header, count: usize) -> usize {
+        header.type_number() % count.next_power_of_two()
     }
 
     /// The type that a header names, if it is the header of any type.
@@ -187,16 +186,15 @@ impl TypeInfo {
         }
         let types =
             if self.variants.0.is_empty() { slice::from_ref(self) } else { self.variants.0 };
+        let first = registered.next_multiple_of(types.len().next_power_of_two());
         assert!(
-            *registered + types.len() <= Header::MAX_TYPES,
+            first + types.len() <= Header::MAX_TYPES,
             "cannot use the type {}: a process has at most {} record and array types",
             self.name,
             Header::MAX_TYPES
         );
-        for info in types {
-            info.register_as(*registered as u32);
-            *registered += 1;
-        }
+        types.iter().zip(first as u32..).for_each(|(info, number)| info.register_as(number));
+        *registered = first + types.len();
         self.registered_header().expect("a variant is one of its enum's variants")
     }
 
@@ -214,8 +212,7 @@ impl TypeInfo {
             }
         };
         REGISTRY[number as usize].get_or_init(|| self);
-        // Release, so that a thread that sees a variant's header can see the first variant's.
-        self.header.store(header.0, Release);
+        self.header.store(header.0, Relaxed);
     }
 
     /// The type of arrays of references to this type, which may hold nulls if `nullable`.

@@ -9,8 +9,8 @@ use syn::{DataEnum, DeriveInput, Error, Ident, Result};
 use crate::constructors::Constructors;
 use crate::fields::{Field, Fields};
 
-/// With up to this many variants, comparing the header with each is faster than a jump table.
-const MOST_SEARCHED: usize = 4;
+/// With up to this many variants, a binary search is faster than a jump table.
+const MOST_SEARCHED: usize = 16;
 
 struct Variant<'a> {
     record: &'a DeriveInput,
@@ -41,10 +41,8 @@ pub fn expand(gclab: &TokenTree, record: &DeriveInput, data: &DataEnum) -> Resul
     let aliases = variants.iter().map(|variant| variant.fields.aliases());
     let layouts = variants.iter().map(|variant| variant.fields.layout());
     let infos = variants.iter().map(Variant::info);
-    let is_searched = count <= MOST_SEARCHED;
-    let arms = variants.iter().map(|variant| variant.arm(is_searched));
-    let index =
-        if is_searched { quote!(()) } else { quote!(__VARIANTS[0].variant_index(__header)) };
+    let reading = select(&variants);
+    let shared_accessors = shared_accessors(gclab, record, &variants);
     let constructors = variants.iter().map(Variant::constructors);
 
     Ok(quote! {
@@ -53,6 +51,8 @@ pub fn expand(gclab: &TokenTree, record: &DeriveInput, data: &DataEnum) -> Resul
         #vis enum #name #parameter { #(#declarations),* }
 
         #(#aliases)*
+
+        #shared_accessors
 
         #[allow(dead_code, clippy::too_many_arguments, clippy::new_ret_no_self, reason = "generated")]
         const _: () = {
@@ -73,7 +73,7 @@ pub fn expand(gclab: &TokenTree, record: &DeriveInput, data: &DataEnum) -> Resul
 
                 #[inline(always)]
                 fn has_header(header: #gclab::__private::Header) -> bool {
-                    let index = __VARIANTS[0].variant_index(header);
+                    let index = #gclab::__private::TypeInfo::variant_index(header, #count);
                     __VARIANTS.get(index).is_some_and(|variant| variant.describes(header))
                 }
 
@@ -86,16 +86,60 @@ pub fn expand(gclab: &TokenTree, record: &DeriveInput, data: &DataEnum) -> Resul
                 #[inline(always)]
                 fn read(__object: #gclab::Gc<'_, Self>) -> <Self as #gclab::Enum>::Variant<'_> {
                     let __header = #gclab::__private::header(__object);
-                    match #index {
-                        #(#arms,)*
-                        _ => #gclab::__private::no_variant(#label, __header),
-                    }
+                    let __index = #gclab::__private::TypeInfo::variant_index(__header, #count);
+                    #reading
                 }
             }
 
             impl #name { #(#constructors)* }
         };
     })
+}
+
+/// An expression that reads the one of `variants` that `__index` names, or else the last.
+fn select(variants: &[Variant]) -> TokenStream {
+    let (last, others) = variants.split_last().expect("an enum has a variant");
+    if others.is_empty() || variants.len() > MOST_SEARCHED {
+        let (indices, readings) =
+            (others.iter().map(|it| it.index), others.iter().map(Variant::read));
+        let last = last.read();
+        return quote!(match __index { #(#indices => #readings,)* _ => #last });
+    }
+    let (lower, upper) = variants.split_at(variants.len() / 2);
+    let (middle, lower, upper) = (upper[0].index, select(lower), select(upper));
+    quote!(if __index < #middle { #lower } else { #upper })
+}
+
+/// A trait that reads each field that all the variants have, if there is one.
+fn shared_accessors(gclab: &TokenTree, record: &DeriveInput, variants: &[Variant]) -> TokenStream {
+    let DeriveInput { vis, ident: name, .. } = record;
+    let is_shared = |field: &&Field| {
+        variants.iter().all(|variant| {
+            matches!(variant.syntax.fields, syn::Fields::Named(_))
+                && variant.fields.list.iter().any(|other| other.is_declared_as(field))
+        })
+    };
+    let accessors = |Field { name: field, label, alias, .. }: &Field| {
+        let signature = quote!(fn #field(self) -> <#alias as #gclab::Field>::Get<'m>);
+        let doc = format!("Reads `{label}`, which every variant has.");
+        let variants = variants.iter().map(|variant| &variant.syntax.ident);
+        let body = quote!(match #gclab::Gc::<#name>::get(self) { #(#name::#variants { #field, .. })|* => #field });
+        (quote!(#[doc = #doc] #signature;), quote!(#[inline(always)] #signature { #body }))
+    };
+    let (declarations, definitions): (TokenStream, TokenStream) =
+        variants[0].fields.list.iter().filter(is_shared).map(accessors).unzip();
+    if declarations.is_empty() {
+        return quote!();
+    }
+    let accessor_trait = format_ident!("{}Fields", name, span = name.span());
+    let doc = format!("The fields that every `Gc<{}>` has.", name.unraw());
+    quote! {
+        #[doc = #doc]
+        #[allow(dead_code, reason = "a program need not read each field")]
+        #vis trait #accessor_trait<'m> { #declarations }
+
+        impl<'m> #accessor_trait<'m> for #gclab::Gc<'m, #name> { #definitions }
+    }
 }
 
 impl<'a> Variant<'a> {
@@ -107,6 +151,13 @@ impl<'a> Variant<'a> {
     ) -> Result<Variant<'a>> {
         if let Some((_, value)) = &syntax.discriminant {
             return Err(Error::new_spanned(value, "a variant on the heap has no discriminant"));
+        }
+        crate::refuse_cfg(&syntax.attrs)?;
+        if !syntax.ident.unraw().to_string().to_snake_case().starts_with(char::is_alphabetic) {
+            return Err(Error::new(
+                syntax.ident.span(),
+                "a variant's name must start with a letter",
+            ));
         }
         let label = format!("{}::{}", record.ident.unraw(), syntax.ident.unraw());
         let fields = Fields::new(gclab, &record.ident, index, &syntax.fields)?;
@@ -138,15 +189,14 @@ impl<'a> Variant<'a> {
         quote!(#gclab::__private::TypeInfo::variant(#label, #layout, &__VARIANTS))
     }
 
-    /// The arm that reads this variant. Its guard checks the whole header.
-    fn arm(&self, is_searched: bool) -> TokenStream {
-        let (gclab, record, index) = (self.fields.gclab, &self.record.ident, self.index);
+    /// An expression that reads this variant from `__object`.
+    fn read(&self) -> TokenStream {
+        let (gclab, record) = (self.fields.gclab, &self.record.ident);
         let variant = self.with_fields(|Field { alias, offset, .. }| {
             let read = quote!(#gclab::__private::get_immutable::<Self, #alias, { #offset.0 }>);
             (quote!(), quote!(#read(__object)))
         });
-        let pattern = if is_searched { quote!(()) } else { quote!(#index) };
-        quote!(#pattern if __VARIANTS[#index].describes(__header) => #record::#variant)
+        quote!(#record::#variant)
     }
 
     fn constructors(&self) -> TokenStream {

@@ -18,6 +18,13 @@ pub struct Field<'a> {
     declared_type: TokenStream,
 }
 
+impl Field<'_> {
+    /// Whether the two have the same name, and types that are written alike.
+    pub fn is_declared_as(&self, other: &Field) -> bool {
+        self.name == other.name && self.declared_type.to_string() == other.declared_type.to_string()
+    }
+}
+
 pub struct Fields<'a> {
     pub gclab: &'a TokenTree,
     pub list: Vec<Field<'a>>,
@@ -38,6 +45,7 @@ impl<'a> Fields<'a> {
             if !matches!(field.vis, Visibility::Inherited) {
                 return Err(Error::new_spanned(&field.vis, "a field is as visible as its record"));
             }
+            crate::refuse_cfg(&field.attrs)?;
             let name = field.ident.as_ref();
             Ok(Field {
                 attributes: &field.attrs,

@@ -11,7 +11,7 @@ mod structs;
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
-use syn::{Data, DeriveInput, Error, Result, Token};
+use syn::{Attribute, Data, DeriveInput, Error, Result, Token};
 
 /// Expands the declarations of `gclab::record!`.
 #[proc_macro]
@@ -49,9 +49,20 @@ fn expand_record(gclab: &TokenTree, item: &DeriveInput) -> Result<TokenStream> {
         let message = "a record cannot be generic; a field of type `Any` holds any object";
         return Err(Error::new(item.ident.span(), message));
     }
+    refuse_cfg(&item.attrs)?;
     match &item.data {
         Data::Struct(data) => structs::expand(gclab, item, data),
         Data::Enum(data) => enums::expand(gclab, item, data),
         Data::Union(_) => Err(Error::new(item.ident.span(), "a record is a struct or an enum")),
+    }
+}
+
+/// It would remove a declaration, but not the other items that are made for it.
+fn refuse_cfg(attributes: &[Attribute]) -> Result<()> {
+    match attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
+        Some(cfg) => {
+            Err(Error::new_spanned(cfg, "put `cfg` on the whole `record!`, not inside it"))
+        }
+        None => Ok(()),
     }
 }

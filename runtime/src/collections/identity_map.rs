@@ -53,7 +53,9 @@ impl<'m, K: Traced, V: Field> Gc<'m, IdentityMap<K, V>> {
     fn hash_and_test(self, key: impl Store<K>) -> (u64, impl Fn(Value<'m>) -> bool) {
         let key = Any::decode(self.mutator(), key.encode(self.mutator()));
         let is_hashed = Table::of(self.table()).capacity() > MOST_UNHASHED;
-        (if is_hashed { key.identity_hash() } else { 0 }, move |other: Value| other.slot() == key.slot())
+        (if is_hashed { key.identity_hash() } else { 0 }, move |other: Value| {
+            other.slot() == key.slot()
+        })
     }
 
     /// How many entries there are.

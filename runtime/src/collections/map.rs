@@ -99,6 +99,23 @@ impl<'m, K: Key, V: Field> Gc<'m, Map<K, V>> {
         self.table().insert(s, hash, is_key, key, value)
     }
 
+    /// The value of `key`, which is first given what `make` makes if it has none.
+    #[inline]
+    pub fn get_or_insert_with<S: Store<V>>(
+        self,
+        s: &Scope,
+        key: impl Store<K>,
+        make: impl FnOnce() -> Result<S, OutOfMemory>,
+    ) -> Result<V::Get<'m>, OutOfMemory> {
+        let key = Encoded(key.encode(self.mutator()));
+        if let Some(value) = self.get(key) {
+            return Ok(value);
+        }
+        let value = make()?.encode(self.mutator());
+        self.insert(s, key, Encoded(value))?;
+        Ok(V::decode(self.mutator(), value))
+    }
+
     /// Removes `key`, and gives the value that it had.
     #[inline]
     pub fn remove(self, key: impl Lookup<K>) -> Option<V::Get<'m>> {

@@ -284,7 +284,12 @@ fn close_gap<'m, T: Columns>(buckets: &Buckets<'m, T>, mut gap: Bucket<'m, T>) {
 
 /// Copies every entry to a larger array that has just been allocated, and counts them. Filling a
 /// new array needs the barrier only if the array was born watched.
-fn rehash<T: Columns>(old: &Buckets<T>, new: &Buckets<T>, is_watched: bool, hash: impl Fn(Tag, Bits) -> Tag) -> usize {
+fn rehash<T: Columns>(
+    old: &Buckets<T>,
+    new: &Buckets<T>,
+    is_watched: bool,
+    hash: impl Fn(Tag, Bits) -> Tag,
+) -> usize {
     let mut len = 0;
     for source in (0..old.capacity).map(|index| old.at(index)) {
         let tag = source.tag();

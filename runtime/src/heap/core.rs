@@ -16,7 +16,7 @@ use super::sizing::Sizing;
 use super::triggers::{Aftermath, Triggers};
 use super::{Shared, cause};
 use crate::ByteSize;
-use crate::mutator::Buffers;
+use crate::mutator::{Buffers, Reserve};
 
 /// A mutator is given at most 256 KiB at a time, which bounds its time to a safepoint.
 const MAX_BATCH: Words = Words(64 << 10);
@@ -42,7 +42,9 @@ pub(crate) struct Core {
     /// The barrier's log entries that no mutator holds any more.
     pub(crate) log: Vec<LogEntry>,
     /// The memory that mutators held when they left, for later ones to use until the next stop.
-    pub(crate) spare_buffers: Vec<Buffers>,
+    pub(crate) spare_buffers: Vec<(Buffers, Reserve)>,
+    /// What the scopes of all mutators may take, as they have said since the last collection.
+    pub(super) promised: ByteSize,
     pub(super) next_id: u64,
     /// When the last collection ended, or the heap was built.
     pub(super) resumed: Instant,
@@ -81,6 +83,7 @@ impl Core {
             scratch: Bump::new(),
             log: Vec::new(),
             spare_buffers: Vec::new(),
+            promised: ByteSize::ZERO,
             next_id: 0,
             resumed: Instant::now(),
             mutators_share: Default::default(),
@@ -189,12 +192,32 @@ impl Core {
         self.sizing.grow_by(size, |capacity| self.collector.force_expand(capacity))
     }
 
-    /// Whether requests for `size` in all are sure to expand the heap if they are refused.
-    pub(crate) fn always_expands_by(&mut self, size: Words) -> bool {
+    /// Notes that a mutator's scopes may now take `new` more than its reserve, and not `old`.
+    pub(crate) fn change_promise(&mut self, old: Words, new: Words) {
+        self.promised = self.promised.saturating_sub(old.size()) + new.size();
+    }
+
+    /// Whether the heap could expand for all that scopes may take, with much to spare.
+    pub(crate) fn can_expand_for_promises(&mut self) -> bool {
+        let room = self.sizing.room_to_grow().saturating_sub(self.capacity() / 4) / 2;
+        let promised = Words::within(self.promised).max(Words(1));
         // Asking for the capacity that it has shows whether the collector can expand.
+        promised <= room
+            && self.collector.footprint(promised) <= room
+            && self.collector.force_expand(self.sizing.capacity())
+    }
+
+    /// Whether a collection is better than starting on something that takes `size`.
+    pub(crate) fn is_short_of(&self, size: Words) -> bool {
+        size > Words::ZERO && self.triggers.is_short_of(size)
+    }
+
+    pub(crate) fn free_after_collection(&self) -> Words {
+        self.triggers.free_after_collection()
+    }
+
+    pub(crate) fn is_concurrent(&self) -> bool {
         self.is_concurrent
-            && size.max(self.capacity() / 4) <= self.sizing.room_to_grow()
-            && self.collector.expand(self.sizing.capacity())
     }
 
     /// Runs `work`, whose requests the nursery neither bounds nor counts.

@@ -34,7 +34,7 @@ use self::ledger::Ledger;
 pub(crate) use self::safepoint::Refusal;
 use self::safepoint::Safepoints;
 pub(crate) use self::shared_slots::{SharedSlot, SharedSlots};
-pub(crate) use self::stop::{Arrival, Stop, cause};
+pub(crate) use self::stop::{Arrival, Purpose, Stop, cause};
 use crate::{
     AttachError, Attachment, ByteSize, Collection, CollectorSpec, Shortage, Snapshot, Stall,
     StallCause, Unsupported,

@@ -102,8 +102,8 @@ impl Sizing {
 
     /// Tells the policies of a collection. Gives the capacity to change to, if any.
     ///
-    /// `extra` is room that the live data does not explain: for what waits to be finalized, and
-    /// for the roots, which cost a collection time too.
+    /// `extra` is room that the live data does not explain: for what waits to be finalized, for
+    /// long scopes, and for the roots, which cost a collection time too.
     pub(super) fn follow(
         &mut self,
         last: &Feedback,
@@ -145,8 +145,12 @@ impl Sizing {
         is_concurrent: bool,
         collector: &mut dyn Collector,
     ) -> bool {
-        (is_concurrent || size <= self.entitlement)
-            && self.grow_by(size, |capacity| collector.expand(capacity))
+        let has_expanded = (is_concurrent || size <= self.entitlement)
+            && self.grow_by(size, |capacity| collector.expand(capacity));
+        if has_expanded {
+            self.fulls_since_expansion = 0;
+        }
+        has_expanded
     }
 
     /// Grows by `size` or more between collections, if the limit and `expand` allow.
@@ -159,7 +163,7 @@ impl Sizing {
         let capacity = self.capacity + Words(step).min(room);
         let has_expanded = expand(capacity);
         if has_expanded {
-            (self.capacity, self.fulls_since_expansion) = (capacity, 0);
+            self.capacity = capacity;
         }
         has_expanded
     }

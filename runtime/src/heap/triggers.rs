@@ -50,6 +50,16 @@ impl Triggers {
         self.revived_since_full += u64::from(last.revived.0);
     }
 
+    pub(super) fn free_after_collection(&self) -> Words {
+        self.last.free
+    }
+
+    /// Whether at least half of the room has been used, and less than `size` is left.
+    pub(super) fn is_short_of(&self, size: Words) -> bool {
+        let free = u64::from(self.last.free.0);
+        self.handed_out > free / 2 && self.handed_out + u64::from(size.0) > free
+    }
+
     pub(super) fn handed_out(&mut self, size: Words) {
         self.handed_out += u64::from(size.0);
         self.handed_out_since_full += u64::from(size.0);

@@ -10,7 +10,7 @@ use gclab_heap::{
 use super::buffers::SMALL;
 use super::odometer::Fresh;
 use super::{Local, Mutator};
-use crate::heap::{Core, Task, cause};
+use crate::heap::{Core, Purpose, Task, cause};
 use crate::{OutOfMemory, StallCause};
 
 /// Under stress, what the `turn`th collection is asked for. Several small ones come together, so
@@ -85,6 +85,7 @@ impl Mutator {
         // Registering a type can panic, and must not leave an object without a header.
         info.header();
         let placement = self.retry_with_more_room(
+            Purpose::Object,
             size,
             |m| m.local().take(size).or_else(|| m.ask_for_memory(size)),
             |local, core| local.replenish(size, core),
@@ -114,6 +115,7 @@ impl Mutator {
     /// Tries to get `size` words by `attempt`. If that fails it collects, and tries `in_pause`.
     pub(super) fn retry_with_more_room<R>(
         &mut self,
+        purpose: Purpose,
         size: Words,
         attempt: impl Fn(&mut Mutator) -> Option<R>,
         in_pause: impl Fn(&Local, &mut Core) -> Option<R>,
@@ -125,8 +127,9 @@ impl Mutator {
             }
             // The memory is taken before the world starts again, so no other thread can take the
             // room that was made.
-            let collected = self
-                .stop_the_world(|stop, local| stop.make_room(size, |core| in_pause(local, core)));
+            let collected = self.stop_the_world(|stop, local| {
+                stop.make_room(purpose, size, |core| in_pause(local, core))
+            });
             let Some(result) = collected else { continue };
             // The page faults of that room are left until the other threads run again.
             self.on_slow_path(|_| ());

@@ -127,7 +127,7 @@ impl Drop for Attachment {
         let Local { heap, log, odometer, .. } = self.local();
         let mut core = heap.shared.core.lock();
         core.log.append(&mut log.borrow_mut());
-        core.spare_buffers.push(self.local().bequeath());
+        self.local().bequeath(&mut core);
         drop(core);
         heap.shared.ledger.lock().detach(odometer);
         heap.shared.safepoints.leave();

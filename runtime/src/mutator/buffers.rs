@@ -9,7 +9,7 @@
 
 use gclab_heap::{Placement, Request, Span, Words};
 
-use super::Local;
+use super::{Local, Reserve};
 use crate::ByteSize;
 use crate::heap::Core;
 
@@ -66,10 +66,6 @@ pub(crate) struct Buffers {
 }
 
 impl Buffers {
-    pub(super) fn small_queue(&mut self) -> &mut Vec<Span> {
-        &mut self.small.queue
-    }
-
     /// Passes on a run that is too short for an object, to a class whose objects all fit in it.
     fn pass_on(&mut self, run: Span) {
         match class_of(run.len() + Words(1)).min(CLASSES) {
@@ -92,14 +88,14 @@ impl Local {
     }
 
     /// Gives away all the memory in hand, for another mutator to [use](Local::inherit).
-    pub(super) fn bequeath(&self) -> Buffers {
-        let mut buffers = self.buffers.take();
+    pub(super) fn bequeath(&self, core: &mut Core) {
+        let (mut buffers, reserve) = (self.buffers.take(), self.reserve.take().bequeath(core));
         buffers.small.run.start = buffers.small.run.end - self.odometer.room();
-        self.reserve.borrow_mut().release(Words::ZERO, &mut buffers.small.queue);
-        buffers
+        core.spare_buffers.push((buffers, reserve));
     }
 
-    pub(super) fn inherit(&self, mut buffers: Buffers) {
+    pub(super) fn inherit(&self, (mut buffers, reserve): (Buffers, Reserve)) {
+        self.reserve.replace(reserve);
         let run = buffers.small.run;
         self.start_run(&mut buffers, run);
         self.buffers.replace(buffers);

@@ -32,7 +32,7 @@ pub(crate) use self::buffers::Buffers;
 pub(crate) use self::odometer::{Fresh, Mileage, Odometer};
 use self::registers::Pruner;
 pub use self::registers::{Frame, Registers, Slots};
-use self::reserve::Reserve;
+pub(crate) use self::reserve::Reserve;
 pub use self::root::Root;
 pub(crate) use self::root_copies::RootCopies;
 pub use self::scope::Scope;

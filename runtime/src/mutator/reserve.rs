@@ -1,11 +1,13 @@
 //! The free memory that a mutator holds back, so that a scope can end without a collection.
 //!
 //! It is held as runs, which the collector has handed out. A count would not do: only the collector
-//! knows how much of the free memory is in pieces that can be used.
+//! knows how much of the free memory is in pieces that can be used. While the heap has room to
+//! expand, a long scope relies on that instead, and only a little is held.
 
 use gclab_heap::{Demand, Placement, Request, Span, Words};
 
 use super::Local;
+use super::buffers::SMALL;
 use crate::ByteSize;
 use crate::heap::Core;
 
@@ -17,21 +19,23 @@ const DIVISOR_FOR_ALL: u32 = 8;
 /// A scope counts as recent for this many stops of the world, or up to twice as many.
 const RECENT_STOPS: u32 = 8;
 
-/// An amount of memory, and the size of the largest object that is to go in it.
+/// What a scope takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Need {
+pub(super) struct Usage {
     pub(super) total: Words,
-    pub(super) piece: Words,
+    /// The part of that which is large objects.
+    pub(super) large: Words,
+    /// The largest of the other objects that have needed a refill.
+    piece: Words,
 }
 
-impl Need {
-    /// So much, in whatever pieces objects that are not large have needed.
-    pub(super) fn of(total: Words) -> Need {
-        Need { total, piece: Words::ZERO }
-    }
-
-    fn max(self, other: Need) -> Need {
-        Need { total: self.total.max(other.total), piece: self.piece.max(other.piece) }
+impl Usage {
+    fn max(self, other: Usage) -> Usage {
+        Usage {
+            total: self.total.max(other.total),
+            large: self.large.max(other.large),
+            piece: self.piece.max(other.piece),
+        }
     }
 }
 
@@ -44,19 +48,23 @@ pub(super) struct Postponed {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Reserve {
+pub(crate) struct Reserve {
     runs: Vec<Span>,
     held: Words,
-    /// What it has been filled with for any scope.
+    /// What any scope is sure of.
     pub(super) least: Words,
+    /// What the heap has been told that a scope may take beyond that.
+    promised: Words,
     pub(super) postponed: Postponed,
     /// Whether a scope has had memory that called for a collection, and there has been none since.
-    pub(super) is_overdrawn: bool,
-    /// What the current scope has declared, and what the mutator had allocated at its first refill.
+    is_overdrawn: bool,
+    /// What the current scope has declared.
     declared: Words,
+    /// What the mutator had allocated at that scope's first refill, and its large objects since.
     first_refill: Option<ByteSize>,
+    large: Words,
     /// The most that a scope has taken beyond what it declared, in this period and the last.
-    peaks: [Need; 2],
+    peaks: [Usage; 2],
     stops: u32,
 }
 
@@ -65,67 +73,65 @@ fn saturating_sum(first: Words, second: Words) -> Words {
 }
 
 impl Reserve {
-    /// Gives how much later scopes are sure of, until one needs a refill. That is nothing after a
-    /// declared size, so that the next gives up what is left of it.
-    pub(super) fn begin_scope(&mut self, declared: Words) -> ByteSize {
-        self.declared = declared;
-        if declared > self.least { ByteSize::ZERO } else { self.least.size() }
+    /// Ends the last scope, for one that declares a size. Gives what has been put off.
+    pub(super) fn next_scope(&mut self, declared: Words) -> Postponed {
+        (self.declared, self.first_refill, self.large) = (declared, None, Words::ZERO);
+        std::mem::take(&mut self.postponed)
     }
 
-    pub(super) fn end_scope(&mut self) -> Postponed {
-        self.first_refill = None;
-        std::mem::take(&mut self.postponed)
+    /// How much later scopes are sure of, until one needs a refill. It is nothing after a large
+    /// declaration, which they must not inherit.
+    pub(super) fn ready_for(&self) -> ByteSize {
+        if self.declared > self.least { ByteSize::ZERO } else { self.least.size() }
     }
 
     /// Notes that a scope needs more memory, for an object of `size`, when the mutator has
     /// `allocated` so much in all. Gives about how much the scope has taken.
     pub(super) fn note_request(&mut self, allocated: ByteSize, size: Words) -> Words {
         let used = Words::within(allocated - *self.first_refill.get_or_insert(allocated));
-        let total = used.saturating_sub(self.declared);
-        self.peaks[0] = self.peaks[0].max(Need { total, piece: size });
+        let mut usage = Usage { total: used.saturating_sub(self.declared), ..Usage::default() };
+        if size > Request::MAX_NEED {
+            self.large = saturating_sum(self.large, size);
+            usage.total = saturating_sum(used, size).saturating_sub(self.declared);
+            usage.large = self.large.min(usage.total);
+        } else {
+            usage.piece = size;
+        }
+        self.peaks[0] = self.peaks[0].max(usage);
         used
     }
 
-    /// What a scope of the `declared` size should have because of recent ones, if they were long or
-    /// had large objects.
-    pub(super) fn expected(&self, declared: Words) -> Option<Need> {
-        let Need { total, piece } = self.peak();
-        let total = [declared, total, total, piece].into_iter().fold(Words::ZERO, saturating_sum);
-        (total > saturating_sum(declared, Request::MAX_NEED)).then_some(Need { total, piece })
-    }
-
-    /// Gives up on what was expected, since the heap has no room for it.
-    pub(super) fn expect_less(&mut self) {
-        self.peaks = [Need { total: Words::ZERO, piece: self.small_piece() }; 2];
-    }
-
-    fn peak(&self) -> Need {
+    /// The most that recent scopes have taken.
+    pub(super) fn expected(&self) -> Usage {
         self.peaks[0].max(self.peaks[1])
     }
 
-    fn small_piece(&self) -> Words {
-        self.peak().piece.clamp(Words(1), Request::MAX_NEED)
+    /// Gives up on one run for the large objects, or else on all that was expected.
+    pub(super) fn expect_less(&mut self) {
+        let Usage { total, large, piece } = self.expected();
+        let total = if large > Words::ZERO { total } else { Words::ZERO };
+        self.peaks = [Usage { total, large: Words::ZERO, piece }; 2];
     }
 
     /// Drops the runs, which a collection finds again.
     pub(super) fn give_up(&mut self) {
         self.clear();
-        (self.is_overdrawn, self.stops) = (false, self.stops + 1);
+        (self.is_overdrawn, self.promised, self.stops) = (false, Words::ZERO, self.stops + 1);
         if self.stops == RECENT_STOPS {
-            (self.peaks, self.stops) = ([Need::default(), self.peaks[0]], 0);
+            (self.peaks, self.stops) = ([Usage::default(), self.peaks[0]], 0);
         }
+    }
+
+    /// What another mutator inherits: the runs, and the collection that is due.
+    pub(super) fn bequeath(self, core: &mut Core) -> Reserve {
+        core.change_promise(self.promised, Words::ZERO);
+        let Reserve { runs, held, is_overdrawn, .. } = self;
+        Reserve { runs, held, is_overdrawn, ..Reserve::default() }
     }
 
     fn clear(&mut self) {
         self.runs.clear();
         self.held = Words::ZERO;
-    }
-
-    /// Gives away all but `kept` of the runs.
-    pub(super) fn release(&mut self, kept: Words, to: &mut Vec<Span>) {
-        while let Some(excess @ Words(1..)) = Some(self.held.saturating_sub(kept)) {
-            self.take(Request::new(Words(1), excess), to);
-        }
     }
 
     /// Adds one run to `runs` if there is one for `request`, as a collector's refill does.
@@ -157,31 +163,52 @@ impl Reserve {
     }
 
     /// Asks for one run of `size` unless it has one, and tells whether it then does.
-    fn fill_piece(&mut self, size: Words, core: &mut Core) -> bool {
-        let has_one = size <= Request::MAX_NEED || self.runs.iter().any(|run| run.len() >= size);
-        has_one || self.fill(self.held + size, size, core)
+    fn fill_one_run(&mut self, size: Words, core: &mut Core) -> bool {
+        if size == Words::ZERO || self.runs.iter().any(|run| run.len() >= size) {
+            return true;
+        }
+        let is_filled = self.fill(self.held + size, size, core);
+        // Small objects draw on the first run last.
+        self.runs.reverse();
+        is_filled
     }
 }
 
 impl Local {
-    /// Fills the reserve with `need`, beyond what any scope is sure of. Tells whether it could.
-    pub(super) fn fill_reserve(&self, need: Need, core: &mut Core) -> bool {
+    /// Fills the reserve for the scope that is beginning. Fails if a collection must come first.
+    pub(super) fn fill_reserve(&self, core: &mut Core) -> Option<()> {
         let reserve = &mut *self.reserve.borrow_mut();
         let threads = self.heap.shared.ledger.lock().attached_count();
         reserve.least = LEAST.min(core.capacity() / DIVISOR_FOR_ONE.max(DIVISOR_FOR_ALL * threads));
-        let (total, piece) = (saturating_sum(need.total, reserve.least), reserve.small_piece());
-        let is_full = core.always_expands_by(total)
-            || (total < core.capacity()
-                && core.beyond_nursery(|core| {
-                    reserve.fill_piece(need.piece, core) && reserve.fill(total, piece, core)
-                }));
-        if !is_full {
-            // A collection follows, which may be in the same pause and takes the runs back.
-            reserve.clear();
-        } else if reserve.declared > reserve.least && need.piece <= Request::MAX_NEED {
-            reserve.release(total, self.buffers.borrow_mut().small_queue());
+        let expected = reserve.expected();
+        let need = saturating_sum(reserve.declared, expected.total);
+        core.change_promise(std::mem::replace(&mut reserve.promised, need), need);
+        if reserve.is_overdrawn {
+            return None;
         }
-        is_full
+
+        let (more, large) = if !core.can_expand_for_promises() {
+            // The next scope may be longer, so it gets up to twice as much if that is to spare.
+            let spare = (core.free_after_collection() / 2 / threads).saturating_sub(need);
+            (saturating_sum(need, spare.clamp(expected.total / 8, expected.total)), expected.large)
+        } else if core.is_concurrent() {
+            return Some(());
+        } else if core.is_short_of(need) {
+            return None;
+        } else {
+            (Words::ZERO, Words::ZERO)
+        };
+        let total = saturating_sum(more, reserve.least);
+        let piece =
+            expected.piece.max(if reserve.declared > Words::ZERO { SMALL } else { Words(1) });
+        let fill =
+            |core: &mut Core| reserve.fill_one_run(large, core) && reserve.fill(total, piece, core);
+        if total < core.capacity() && core.beyond_nursery(fill) {
+            return Some(());
+        }
+        // A collection follows, which may be in the same pause and takes the runs back.
+        reserve.clear();
+        None
     }
 
     /// As [`replenish`](Local::replenish), but takes more desperate steps in place of a collection.

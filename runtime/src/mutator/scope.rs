@@ -10,9 +10,8 @@ use std::marker::{PhantomData, PhantomPinned};
 
 use gclab_heap::{Address, Duty, Placement, TypeInfo, Window, Words};
 
-use super::reserve::Need;
 use super::{Local, Mutator};
-use crate::heap::{Core, Task, cause};
+use crate::heap::{Core, Purpose, Task, cause};
 use crate::{ByteSize, OutOfMemory};
 
 /// One step of a program, during which nothing is collected. So its references stay valid, and need
@@ -48,7 +47,7 @@ impl Mutator {
     /// Begins a [`Scope`]. This is a safepoint, and collects if that is due.
     ///
     /// The scope is sure of 1 MiB, or of a 64th of the heap if that is less; over eight threads share an
-    /// eighth. It also gets twice what recent scopes took, as far as there is room. Beyond that it uses
+    /// eighth. It also gets what recent scopes took, and up to as much again if there is room. Beyond that it uses
     /// what happens to be free, and then expands the heap. At the heap's limit an allocation fails,
     /// though a collection might have made room; the next scope then makes it.
     ///
@@ -85,7 +84,7 @@ impl Mutator {
     #[cold]
     #[inline(never)]
     fn prepare_scope(&mut self, declared: Words) -> Result<(), OutOfMemory> {
-        let postponed = self.local().reserve.borrow_mut().end_scope();
+        let postponed = self.local().reserve.borrow_mut().next_scope(declared);
         self.safepoint();
         if let Some(demand) = postponed.stress {
             self.collect_for(cause::STRESS, demand);
@@ -96,24 +95,28 @@ impl Mutator {
         {
             self.do_task(task);
         }
-        let expected = self.local().reserve.borrow().expected(declared);
-        if expected.is_none_or(|need| self.fill_reserve(need).is_err()) {
-            expected.inspect(|_| self.local().reserve.borrow_mut().expect_less());
-            self.fill_reserve(Need::of(declared))?;
+        loop {
+            let reserve = self.local().reserve.borrow();
+            let (expected, least) = (reserve.expected(), reserve.least);
+            drop(reserve);
+            let size = least.max(declared);
+            // If little more is expected than any scope is sure of, a failure means a full heap.
+            if expected.total <= least / 2 && expected.large == Words::ZERO {
+                break self.fill_reserve(Purpose::Reserve, size)?;
+            }
+            match self.fill_reserve(Purpose::Precaution, size.max(expected.total)) {
+                Ok(()) => break,
+                Err(_) => self.local().reserve.borrow_mut().expect_less(),
+            }
         }
-        self.local().ready_for_scope.set(self.local().reserve.borrow_mut().begin_scope(declared));
+        self.local().ready_for_scope.set(self.local().reserve.borrow().ready_for());
         Ok(())
     }
 
-    /// Collects if a scope has made that due, or if the reserve cannot have `need` otherwise.
-    fn fill_reserve(&mut self, need: Need) -> Result<(), OutOfMemory> {
-        let fill = |local: &Local, core: &mut Core| local.fill_reserve(need, core).then_some(());
-        let unless_overdrawn = |m: &mut Mutator| {
-            let is_overdrawn = m.local().reserve.borrow().is_overdrawn;
-            (!is_overdrawn).then(|| m.on_slow_path(|core| fill(m.local(), core)))?
-        };
-        let size = need.total.max(self.local().reserve.borrow().least);
-        self.retry_with_more_room(size, unless_overdrawn, fill)
+    /// Collects if a scope has made that due, or if the reserve cannot have about `size` otherwise.
+    fn fill_reserve(&mut self, purpose: Purpose, size: Words) -> Result<(), OutOfMemory> {
+        let attempt = |m: &mut Mutator| m.on_slow_path(|core| m.local().fill_reserve(core));
+        self.retry_with_more_room(purpose, size, attempt, Local::fill_reserve)
     }
 
     /// Allocates with no collection and no safepoint.

@@ -1,7 +1,7 @@
 //! Reading the enums that [`record!`](crate::record) declares.
 #![cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "a load that may be left out"))]
 
-use gclab_heap::{FieldKind, Header, TypeInfo, Window, Words};
+use gclab_heap::{FieldKind, Header, Window, Words};
 
 use super::Bits;
 use crate::{Field, Gc, Object};
@@ -19,9 +19,6 @@ pub trait Enum: Object {
 
 impl<'m, T: Enum> Gc<'m, T> {
     /// The object's variant and its fields, to match on.
-    ///
-    /// # Panics
-    /// If a faulty collector has damaged the object's header.
     #[inline(always)]
     pub fn get(self) -> T::Variant<'m> {
         T::read(self)
@@ -69,12 +66,4 @@ fn load<const OFFSET: u32, const PART: u32>(words: &Window) -> u32 {
         }
         _ => words[(OFFSET + PART) as usize].load(std::sync::atomic::Ordering::Relaxed),
     }
-}
-
-/// Reports an object of the enum `name` whose header is that of none of its variants.
-#[cold]
-#[inline(never)]
-pub fn no_variant(name: &str, header: Header) -> ! {
-    let found = TypeInfo::of(header).map_or("no type", TypeInfo::name);
-    panic!("the heap is corrupt: a {name} has the header {:#010x}, of {found}", header.0)
 }

@@ -48,7 +48,8 @@ use crate::{Field, Gc, Mutator, Object, OutOfMemory, Scope, Store};
 /// - the Rust enum `Rope`, which [`Gc::get`] gives for a `match`. Each field in it is what reading
 ///   that field gives. As a type, `Rope` is used as a struct's name is;
 /// - `Rope::leaf(m, text)` and `Rope::leaf_in(s, text)`, and so on for each variant, in snake case.
-///   A variant named `If` has `r#if` and `if_in`.
+///   A variant named `If` has `r#if` and `if_in`;
+/// - if all the variants have a field of one name and type, the trait `RopeFields`, which reads it.
 ///
 /// Variants are immutable. Each is a heap type of its own, with only its own fields and no tag.
 ///

@@ -35,7 +35,7 @@ fn assert_heap_was_full(m: &Mutator, collector: CollectorSpec, array_bytes: u64)
     assert!(array_bytes > usable / 4, "it failed with an array of {array_bytes} bytes");
     // Trying to grow at every addition would take tens of thousands.
     let collections = m.heap().snapshot().collections;
-    assert!(collections < 2000, "there were {collections} collections");
+    assert!(collections < 200, "there were {collections} collections");
 }
 
 #[test]

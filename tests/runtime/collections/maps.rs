@@ -169,3 +169,28 @@ fn strides_churn_and_copies_take_linear_time() {
         }
     });
 }
+
+#[test]
+fn an_identity_map_keeps_its_keys_as_it_starts_to_hash_them() {
+    each_mutator(|m| {
+        let map = IdentityMap::<Text, u32>::new(m).unwrap().root();
+        let mut keys = Vec::new();
+        for count in 0..60 {
+            let s = m.scope().unwrap();
+            let key = keys.push_mut(Text::new_in(s, "alike").unwrap().root());
+            assert_eq!(map.get(s).insert(s, &*key, count), Ok(None));
+            m.collect();
+            assert!(keys.iter().map(|key| map.get(m).get(key)).eq((0..=count).map(Some)));
+        }
+    });
+}
+
+#[test]
+fn get_or_insert_with_makes_a_value_only_for_a_new_key() {
+    let m = &mut attach(fixed(collectors::IMMIX, 4));
+    let s = m.scope().unwrap();
+    let names = Map::<u32, Text>::new_in(s).unwrap();
+    let first = names.get_or_insert_with(s, 7, || Text::new_in(s, "first")).unwrap();
+    assert_eq!(names.get_or_insert_with(s, 7, || Text::new_in(s, "second")), Ok(first));
+    assert!(first == "first" && names.len() == 1);
+}

@@ -62,7 +62,7 @@ impl Stop<'_> {
         let (collection, _) = self.current.as_ref().expect("a collection has just run");
         let concurrent_time = collection.concurrent.as_ref().map_or_default(|work| work.length);
         let (mutator_time, allocated) = std::mem::take(&mut self.core.mutators_share);
-        let Core { collector, sizing, overhead_limit, .. } = &mut *self.core;
+        let Core { collector, sizing, overhead_limit, promised, .. } = &mut *self.core;
         let is_full = outcome.reach >= Reach::Snapshot;
         let used = match outcome.reach {
             Reach::Snapshot => outcome.survived,
@@ -84,7 +84,8 @@ impl Stop<'_> {
             [cause::EXPLICIT, cause::STRESS, cause::OWNED_VALUES].contains(&collection.cause);
         overhead_limit.follow(&feedback, collection.freed(), sizing.is_at_limit() && !had_room);
 
-        let wanted = sizing.follow(&feedback, revived.size() + feedback.roots, &**collector);
+        let extra = revived.size() + feedback.roots + *promised;
+        let wanted = sizing.follow(&feedback, extra, &**collector);
         self.too_large = wanted.is_some_and(|capacity| {
             self.timed(|frame| frame.resize, |stop| stop.core.resize(capacity))
         });

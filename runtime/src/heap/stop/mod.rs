@@ -1,6 +1,7 @@
 //! The collections of one stop of the world: running them, timing them and checking them.
 
 mod aftermath;
+mod room;
 
 use std::mem;
 use std::ops::Range;
@@ -16,12 +17,13 @@ use gclab_heap::{
 use gclab_timing::{ByteSize, ConcurrentWork, Phase, PhaseTimes, SlowestThread};
 use parking_lot::MutexGuard;
 
+pub(crate) use self::room::Purpose;
 use super::handover::{Handover, root_ranges};
 use super::shared_slots::Chunks;
 use super::verification::Verification;
 use super::{Core, Shared, StoppedWorld, WorldStop};
 use crate::mutator::RootCopies;
-use crate::{Collection, OutOfMemory, Shortage, weak};
+use crate::{Collection, Shortage, weak};
 
 /// Why collections happen, as the log and the dump put it.
 pub(crate) mod cause {
@@ -93,46 +95,6 @@ impl<'a> Stop<'a> {
             shortage: None,
             inspection: None,
         }
-    }
-
-    /// Collects harder and harder, and then grows the heap, until `allocate` succeeds.
-    pub(crate) fn make_room<R>(
-        &mut self,
-        size: Words,
-        mut allocate: impl FnMut(&mut Core) -> Option<R>,
-    ) -> Result<R, OutOfMemory> {
-        let first =
-            if self.core.sizing.nursery_left().is_none() { Demand::Young } else { Demand::Any };
-        let mut outcome = self.collect(cause::ALLOCATION_FAILURE, first);
-        // What to demand next of a collection that got no further than this. Each is tried once.
-        let mut harder = [(Reach::Unfinished, Demand::Any), (Reach::Young, Demand::Full)].iter();
-        let mut tried_last_resort = false;
-        loop {
-            if outcome.reach >= Reach::Snapshot && self.core.overhead_limit.take_verdict() {
-                return Err(self.give_up(size, &outcome, true));
-            }
-            let retry = |stop: &mut Self| allocate(&mut stop.core);
-            if let Some(result) = self.timed(|frame| frame.retry_allocation, retry) {
-                return Ok(result);
-            }
-            if let Some(&(_, demand)) = harder.find(|(reach, _)| outcome.reach <= *reach) {
-                outcome = self.collect(cause::ALLOCATION_FAILURE, demand);
-            } else if let Some(capacity) = self.core.sizing.larger(size) {
-                self.timed(|frame| frame.resize, |stop| stop.core.resize(capacity));
-            } else if outcome.reach < Reach::Exhaustive && !tried_last_resort {
-                tried_last_resort = true;
-                outcome = self.collect(cause::LAST_RESORT, Demand::LastResort);
-            } else {
-                return Err(self.give_up(size, &outcome, false));
-            }
-        }
-    }
-
-    fn give_up(&mut self, size: Words, last: &Outcome, is_thrashing: bool) -> OutOfMemory {
-        let (requested, live) = (size.size(), last.retained.words.size());
-        self.shortage = Some(Shortage { requested, live, is_thrashing, in_scope: None });
-        self.heap.ledger.lock().last_shortage = self.shortage;
-        OutOfMemory
     }
 
     /// Collects, and leaves a heap that the mutators can go on with.
@@ -208,6 +170,7 @@ impl<'a> Stop<'a> {
             self.begin_cycle(&outcome, revived, pause);
         }
         heap.ledger.lock().collected(outcome.retained);
+        self.core.promised = ByteSize::ZERO;
         self.core.broken = false;
         outcome
     }
