@@ -172,7 +172,7 @@ fn a_match_finds_each_variant_of_a_large_enum_and_a_shared_field_is_read_from_an
     let m = &mut attach(fixed(gclab::collectors::IMMIX, 4));
     let s = m.scope().unwrap();
     let [a, q, r] = [Letter::a_in, Letter::q_in, Letter::r_in].map(|make| make(s).unwrap());
-    assert!(matches!([a, q, r].map(Gc::get), [Letter::A, Letter::Q, Letter::R]));
+    assert!(matches!([a, q, r].map(|it| it.get()), [Letter::A, Letter::Q, Letter::R]));
     let shapes = [Shape::dot_in(s, 1), Shape::line_in(s, a, 2, r), Shape::blot_in(s, 3)];
     assert_eq!(shapes.map(|shape| shape.unwrap().size()), [1, 2, 3]);
     assert!(a.as_value().cast::<Shape>().is_none());
