@@ -64,7 +64,8 @@ impl EntryPointer {
 /// Neither it nor a handle is `Send` or `Sync`.
 pub(super) struct RootTable {
     free: Cell<Option<EntryPointer>>,
-    chunks: RefCell<Chunks>,
+    /// Boxed, so that what follows the table is near enough for short instructions.
+    chunks: Box<RefCell<Chunks>>,
 }
 
 #[derive(Default)]
@@ -85,7 +86,7 @@ struct Chunks {
 
 impl RootTable {
     pub(super) fn new() -> RootTable {
-        RootTable { free: Cell::new(None), chunks: RefCell::default() }
+        RootTable { free: Cell::new(None), chunks: Box::default() }
     }
 
     #[inline(always)]
