@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -26,7 +26,28 @@ pub(crate) struct Bitmaps {
     pub(crate) last: Arc<MarkBitmap>,
     /// What the current marking has found. Between cycles, the cleanup clears it.
     pub(crate) next: Arc<MarkBitmap>,
+    pub(crate) given_back: GivenBack,
     pub(crate) clock: Arc<WorkClock>,
+}
+
+/// The huge pages that have been given back and not used since. They have no marks, so a cleanup skips
+/// them. Otherwise one survivor high in a heap that has shrunk would cost each cycle all that lies below.
+#[derive(Clone)]
+pub(crate) struct GivenBack(Arc<[AtomicBool]>);
+
+impl GivenBack {
+    pub(crate) fn new(memory: &Memory) -> GivenBack {
+        GivenBack(memory.span().chunks(Memory::HUGE_PAGE).map(|_| false.into()).collect())
+    }
+
+    fn flag(&self, address: Address) -> &AtomicBool {
+        &self.0[address.word_index() / Memory::HUGE_PAGE.count()]
+    }
+
+    /// Must come before objects are put in `span`.
+    pub(crate) fn reuse(&self, span: Span) {
+        span.chunks(Memory::HUGE_PAGE).for_each(|page| self.flag(page.start).store(false, Relaxed));
+    }
 }
 
 pub(crate) struct Cleanup {
@@ -156,13 +177,18 @@ impl Cleanup {
         let next = |started| (started < self.chunks).then_some(started + 1);
         let Ok(index) = self.started.try_update(Relaxed, Relaxed, next) else { return false };
         let start = Address::NULL + CHUNK * index as u32;
+        if !self.bitmaps.given_back.flag(start).load(Acquire) {
+            self.clean(start, may_give_back);
+        }
+        self.finished.fetch_add(1, Release);
+        true
+    }
+
+    fn clean(&self, start: Address, may_give_back: bool) {
         let (chunk, _) = Span::between(start, self.span.end).split(CHUNK);
         let used = chunk.overlap(self.used);
 
-        // Clearing what is clear would bring back pages that have been given up.
-        if self.bitmaps.next.next_marked(used) < used.end {
-            self.bitmaps.next.clear(used);
-        }
+        self.clear_marks(used);
         if !used.is_empty() && used.start < self.space.end {
             let survey = Survey::of(&self.bitmaps.last, used, self.granularity);
             self.free.fetch_add(survey.free.0, Relaxed);
@@ -176,8 +202,13 @@ impl Cleanup {
         {
             self.kept_end.fetch_max(page.end.offset(), Relaxed);
         }
-        self.finished.fetch_add(1, Release);
-        true
+    }
+
+    fn clear_marks(&self, span: Span) {
+        // Clearing what is clear would bring back pages that have been given up.
+        if self.bitmaps.next.next_marked(span) < span.end {
+            self.bitmaps.next.clear(span);
+        }
     }
 
     /// Tells whether the page was free and out of the mutators' reach.
@@ -185,8 +216,45 @@ impl Cleanup {
         let space_end = self.space_end.lock();
         let is_free = page.start >= *space_end && self.bitmaps.last.next_marked(page) == page.end;
         if is_free {
+            self.clear_marks(page);
             self.bitmaps.memory.decommit(page);
+            // Only a whole page is given back.
+            self.bitmaps
+                .given_back
+                .flag(page.start)
+                .store(page.len() == Memory::HUGE_PAGE, Release);
         }
         is_free
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gclab_heap::Setup;
+
+    use super::*;
+
+    #[test]
+    fn free_pages_above_the_space_are_cleared_and_then_skipped_until_they_are_used_again() {
+        let page =
+            |number: u32| Span::new(Address::NULL + Memory::HUGE_PAGE * number, Memory::HUGE_PAGE);
+        let memory = Memory::reserve(Memory::HUGE_PAGE * 4, false).unwrap();
+        let setup = &mut Setup::new(memory.clone(), Memory::HUGE_PAGE);
+        let [last, next] = [(); 2].map(|()| Arc::new(MarkBitmap::new(setup).unwrap()));
+        let (given_back, clock) = (GivenBack::new(&memory), setup.work_clock("Cleanup"));
+        let bitmaps = Bitmaps { memory: memory.clone(), last, next, given_back, clock };
+        let mut holes = Holes::new(memory.up_to(Memory::HUGE_PAGE));
+        holes.retreat(page(3).end);
+        let skipped =
+            || [0, 1, 2, 3].map(|it| bitmaps.given_back.flag(page(it).start).load(Relaxed));
+
+        bitmaps.last.set(Span::new(page(3).start, Words(4)), true);
+        bitmaps.next.set(page(2), true);
+        Cleanup::new(&bitmaps, &holes, page(3).end).finish();
+        assert_eq!(skipped(), [false, true, true, false]);
+        assert_eq!(bitmaps.next.count(page(2)), Words::ZERO);
+
+        bitmaps.given_back.reuse(Span::new(page(0).end, Words(1)));
+        assert_eq!(skipped(), [false, false, true, false]);
     }
 }

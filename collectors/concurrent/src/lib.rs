@@ -44,7 +44,7 @@ use gclab_heap::{
 
 use crate::barrier::SnapshotBarrier;
 use crate::budget::Budget;
-use crate::cleanup::{Bitmaps, Cleanup};
+use crate::cleanup::{Bitmaps, Cleanup, GivenBack};
 use crate::cycle::{Cycle, REMARK_EDGES};
 use crate::pacer::Pacer;
 use crate::phases::Phases;
@@ -109,7 +109,8 @@ impl Concurrent {
         let holes = Holes::new(memory.up_to(setup.capacity()));
         let budget = Budget::new(holes.space().len(), memory.span().len());
         let (last, next) = (MarkBitmap::new(setup)?.into(), MarkBitmap::new(setup)?.into());
-        let bitmaps = Bitmaps { memory, last, next, clock: Arc::clone(&phases.cleanup) };
+        let (given_back, clock) = (GivenBack::new(&memory), Arc::clone(&phases.cleanup));
+        let bitmaps = Bitmaps { memory, last, next, given_back, clock };
         Ok(Box::new(Concurrent {
             resident_end: holes.space().end,
             cycle: None,
@@ -196,7 +197,8 @@ impl Concurrent {
         let abandoned = self.end_cycle().inspect(|cycle| cycle.marking.weak.abandon());
         drop(abandoning);
 
-        let Bitmaps { memory, last, next, .. } = &self.bitmaps;
+        let Bitmaps { memory, last, next, given_back, .. } = &self.bitmaps;
+        given_back.reuse(used);
         let compacted = self.compactor.run(pause, &phases.compact, last, &[used], |it| it);
 
         let _timer = pause.times.time(phases.rebuild);
@@ -229,6 +231,7 @@ impl Concurrent {
     fn set_capacity(&mut self, capacity: Words) {
         let end = self.bitmaps.memory.up_to(capacity).end;
         self.cleanup.keep_up_to(end);
+        self.bitmaps.given_back.reuse(Span::between(self.holes.space().end, end));
         self.holes.set_end(end);
         self.resident_end = self.resident_end.max(end);
     }
