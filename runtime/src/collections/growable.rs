@@ -23,6 +23,36 @@ const SIZE: Words = FieldInfo::record_size(FIELDS);
 
 pub(super) const LAYOUT: Layout = Layout::Record(FIELDS);
 
+/// Makes a generic type a container: a heap type for each instance, and the constructors.
+macro_rules! container {
+    ($name:ident<$($parameter:ident: $bound:path),+>) => {
+        impl<$($parameter: $bound),+> $crate::Object for $name<$($parameter),+> {
+            #[inline]
+            fn info() -> &'static gclab_heap::TypeInfo {
+                let name = || {
+                    format!("{}<{}>", stringify!($name), [$($parameter::type_name()),+].join(", "))
+                };
+                $crate::object::generic::info::<Self>(name, &super::growable::LAYOUT)
+            }
+        }
+
+        impl<$($parameter: $bound),+> $name<$($parameter),+> {
+            /// Allocates an empty one, which may collect.
+            #[inline]
+            pub fn new(m: &mut $crate::Mutator) -> Result<Gc<'_, Self>, OutOfMemory> {
+                super::growable::new(m)
+            }
+
+            /// The same in a scope, which never collects.
+            #[inline]
+            pub fn new_in(s: &Scope) -> Result<Gc<'_, Self>, OutOfMemory> {
+                super::growable::new_in(s)
+            }
+        }
+    };
+}
+pub(super) use container;
+
 /// Allocates an empty container, which may collect.
 #[inline]
 pub(super) fn new<T: Object>(m: &mut Mutator) -> Result<Gc<'_, T>, OutOfMemory> {

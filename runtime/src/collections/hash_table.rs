@@ -2,13 +2,10 @@
 
 use std::marker::PhantomData;
 
-use gclab_heap::TypeInfo;
-
 use super::buckets::{Column, Columns, Entry};
-use super::growable;
+use super::growable::container;
 use super::table::Table;
-use crate::object::generic;
-use crate::{Field, Gc, Mutator, Object, OutOfMemory, Scope, Store};
+use crate::{Field, Gc, Object, OutOfMemory, Scope, Store};
 
 /// A hash table that is given a hash and a test for the key with each call, for a language that has
 /// an equality of its own. Its methods are those of
@@ -31,27 +28,7 @@ use crate::{Field, Gc, Mutator, Object, OutOfMemory, Scope, Store};
 #[derive(Debug)]
 pub struct HashTable<K, V>(PhantomData<(K, V)>);
 
-impl<K: Field, V: Field> Object for HashTable<K, V> {
-    #[inline]
-    fn info() -> &'static TypeInfo {
-        let name = || format!("HashTable<{}, {}>", K::type_name(), V::type_name());
-        generic::info::<Self>(name, &growable::LAYOUT)
-    }
-}
-
-impl<K: Field, V: Field> HashTable<K, V> {
-    /// Allocates an empty table, which may collect.
-    #[inline]
-    pub fn new(m: &mut Mutator) -> Result<Gc<'_, Self>, OutOfMemory> {
-        growable::new(m)
-    }
-
-    /// The same in a scope, which never collects.
-    #[inline]
-    pub fn new_in(s: &Scope) -> Result<Gc<'_, Self>, OutOfMemory> {
-        growable::new_in(s)
-    }
-}
+container!(HashTable<K: Field, V: Field>);
 
 impl<K: Field, V: Field> Columns for HashTable<K, V> {
     const KEY: Column = Column::of::<K>();

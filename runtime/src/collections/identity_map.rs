@@ -2,12 +2,10 @@
 
 use std::marker::PhantomData;
 
-use gclab_heap::TypeInfo;
-
-use super::growable;
+use super::growable::container;
 use super::table::Table;
-use crate::object::{Encoded, generic};
-use crate::{Any, Field, Gc, HashTable, Mutator, Object, OutOfMemory, Scope, Store, Traced, Value};
+use crate::object::Encoded;
+use crate::{Any, Field, Gc, HashTable, OutOfMemory, Scope, Store, Traced, Value};
 
 /// A table of up to this many buckets gives all keys the same hash. Comparing a few references is much
 /// cheaper than giving each object an identity hash, which every later collection must look after.
@@ -21,27 +19,7 @@ const MOST_UNHASHED: usize = 32;
 #[derive(Debug)]
 pub struct IdentityMap<K, V>(PhantomData<(K, V)>);
 
-impl<K: Traced, V: Field> Object for IdentityMap<K, V> {
-    #[inline]
-    fn info() -> &'static TypeInfo {
-        let name = || format!("IdentityMap<{}, {}>", K::type_name(), V::type_name());
-        generic::info::<Self>(name, &growable::LAYOUT)
-    }
-}
-
-impl<K: Traced, V: Field> IdentityMap<K, V> {
-    /// Allocates an empty map, which may collect.
-    #[inline]
-    pub fn new(m: &mut Mutator) -> Result<Gc<'_, Self>, OutOfMemory> {
-        growable::new(m)
-    }
-
-    /// The same in a scope, which never collects.
-    #[inline]
-    pub fn new_in(s: &Scope) -> Result<Gc<'_, Self>, OutOfMemory> {
-        growable::new_in(s)
-    }
-}
+container!(IdentityMap<K: Traced, V: Field>);
 
 impl<'m, K: Traced, V: Field> Gc<'m, IdentityMap<K, V>> {
     #[inline(always)]

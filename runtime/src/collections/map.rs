@@ -2,11 +2,9 @@
 
 use std::marker::PhantomData;
 
-use gclab_heap::TypeInfo;
-
-use super::growable;
-use crate::object::{Encoded, generic};
-use crate::{Field, Gc, HashTable, Key, Lookup, Mutator, Object, OutOfMemory, Scope, Store};
+use super::growable::container;
+use crate::object::Encoded;
+use crate::{Field, Gc, HashTable, Key, Lookup, OutOfMemory, Scope, Store};
 
 /// A hash map whose keys are compared by value: see [`Key`]. Its methods are those of
 /// [`Gc<Map<K, V>>`](Gc#impl-Gc<'m,+Map<K,+V>>).
@@ -33,27 +31,7 @@ use crate::{Field, Gc, HashTable, Key, Lookup, Mutator, Object, OutOfMemory, Sco
 #[derive(Debug)]
 pub struct Map<K, V>(PhantomData<(K, V)>);
 
-impl<K: Key, V: Field> Object for Map<K, V> {
-    #[inline]
-    fn info() -> &'static TypeInfo {
-        let name = || format!("Map<{}, {}>", K::type_name(), V::type_name());
-        generic::info::<Self>(name, &growable::LAYOUT)
-    }
-}
-
-impl<K: Key, V: Field> Map<K, V> {
-    /// Allocates an empty map, which may collect.
-    #[inline]
-    pub fn new(m: &mut Mutator) -> Result<Gc<'_, Self>, OutOfMemory> {
-        growable::new(m)
-    }
-
-    /// The same in a scope, which never collects.
-    #[inline]
-    pub fn new_in(s: &Scope) -> Result<Gc<'_, Self>, OutOfMemory> {
-        growable::new_in(s)
-    }
-}
+container!(Map<K: Key, V: Field>);
 
 impl<'m, K: Key, V: Field> Gc<'m, Map<K, V>> {
     #[inline(always)]

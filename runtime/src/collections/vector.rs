@@ -3,11 +3,11 @@
 use std::marker::PhantomData;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use gclab_heap::{FieldKind, TypeInfo};
+use gclab_heap::FieldKind;
 
-use super::growable::{self, Growable};
-use crate::object::{Bits, Encoded, generic};
-use crate::{Array, Element, Gc, Mutator, Object, OutOfMemory, Scope, Store};
+use super::growable::{Growable, container};
+use crate::object::{Bits, Encoded};
+use crate::{Array, Element, Gc, Mutator, OutOfMemory, Scope, Store};
 
 /// A smaller array is used until it is full, since even in a tight and fragmented heap a scope has
 /// room for one of twice the size.
@@ -34,26 +34,9 @@ const LEAST_CAPACITY: usize = 4;
 #[derive(Debug)]
 pub struct Vector<E>(PhantomData<E>);
 
-impl<E: Element> Object for Vector<E> {
-    #[inline]
-    fn info() -> &'static TypeInfo {
-        generic::info::<Self>(|| format!("Vector<{}>", E::type_name()), &growable::LAYOUT)
-    }
-}
+container!(Vector<E: Element>);
 
 impl<E: Element> Vector<E> {
-    /// Allocates an empty vector, which may collect.
-    #[inline]
-    pub fn new(m: &mut Mutator) -> Result<Gc<'_, Self>, OutOfMemory> {
-        growable::new(m)
-    }
-
-    /// The same in a scope, which never collects.
-    #[inline]
-    pub fn new_in(s: &Scope) -> Result<Gc<'_, Self>, OutOfMemory> {
-        growable::new_in(s)
-    }
-
     /// Allocates an empty vector that takes `capacity` elements without growing, which may collect.
     pub fn with_capacity(m: &mut Mutator, capacity: usize) -> Result<Gc<'_, Self>, OutOfMemory> {
         let array = Array::<E>::new(m, Self::room_for(capacity), Encoded::ZERO)?.root();

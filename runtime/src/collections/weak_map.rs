@@ -5,13 +5,13 @@
 
 use std::marker::PhantomData;
 
-use gclab_heap::{FieldKind, TypeInfo};
+use gclab_heap::FieldKind;
 
 use super::buckets::{Column, Columns, Entry};
-use super::growable;
+use super::growable::container;
 use super::table::Table;
-use crate::object::{Bits, Encoded, generic};
-use crate::{Any, Ephemeron, Field, Gc, Mutator, Object, OutOfMemory, Scope, Store, Traced, Value};
+use crate::object::{Bits, Encoded};
+use crate::{Any, Ephemeron, Field, Gc, OutOfMemory, Scope, Store, Traced, Value};
 
 type Holder = Ephemeron<Any, Any>;
 
@@ -40,27 +40,7 @@ type Holder = Ephemeron<Any, Any>;
 #[derive(Debug)]
 pub struct WeakMap<K, V>(PhantomData<(K, V)>);
 
-impl<K: Traced, V: Field> Object for WeakMap<K, V> {
-    #[inline]
-    fn info() -> &'static TypeInfo {
-        let name = || format!("WeakMap<{}, {}>", K::type_name(), V::type_name());
-        generic::info::<Self>(name, &growable::LAYOUT)
-    }
-}
-
-impl<K: Traced, V: Field> WeakMap<K, V> {
-    /// Allocates an empty map, which may collect.
-    #[inline]
-    pub fn new(m: &mut Mutator) -> Result<Gc<'_, Self>, OutOfMemory> {
-        growable::new(m)
-    }
-
-    /// The same in a scope, which never collects.
-    #[inline]
-    pub fn new_in(s: &Scope) -> Result<Gc<'_, Self>, OutOfMemory> {
-        growable::new_in(s)
-    }
-}
+container!(WeakMap<K: Traced, V: Field>);
 
 impl<K: Traced, V: Field> Columns for WeakMap<K, V> {
     const KEY: Column = Column::of::<Holder>();

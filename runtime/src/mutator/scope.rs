@@ -46,10 +46,10 @@ pub struct Scope {
 impl Mutator {
     /// Begins a [`Scope`]. This is a safepoint, and collects if that is due.
     ///
-    /// The scope is sure of 1 MiB, or of a 64th of the heap if that is less; over eight threads share an
-    /// eighth. It also gets what recent scopes took, and up to as much again if there is room. Beyond that it uses
-    /// what happens to be free, and then expands the heap. At the heap's limit an allocation fails,
-    /// though a collection might have made room; the next scope then makes it.
+    /// The scope is sure of 1 MiB, or of a 64th of the heap if that is less; over eight threads share
+    /// an eighth. It also gets what recent scopes took, and up to as much again if there is room.
+    /// Beyond that it uses what happens to be free, and then expands the heap. At the heap's limit an
+    /// allocation fails, though a collection might have made room; the next scope then makes it.
     ///
     /// Other threads' collections wait for the scope to end.
     #[inline(always)]
